@@ -1,0 +1,54 @@
+"""Interactive image segmentation from scribbles, in milliseconds."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `fastseg --help` never imports Numba and `segment` no file library.
+_HOMES = {
+    "segment": "segmenter",
+    "Segmenter": "segmenter",
+    "Canvas": "canvas",
+    "ATP": "methods.atp",
+    "LGC": "methods.lgc",
+    "Fused": "methods.fused",
+    "warmup": "startup",
+    "read_image": "io",
+    "read_scribbles": "io",
+    "read_spacing": "io",
+    "write_labels": "io",
+    "write_overlay": "io",
+    "write_cutout": "io",
+    "write_coco": "io",
+    "edit": "widget",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from .canvas import Canvas as Canvas
+    from .io import read_image as read_image
+    from .io import read_scribbles as read_scribbles
+    from .io import read_spacing as read_spacing
+    from .io import write_coco as write_coco
+    from .io import write_cutout as write_cutout
+    from .io import write_labels as write_labels
+    from .io import write_overlay as write_overlay
+    from .methods.atp import ATP as ATP
+    from .methods.fused import Fused as Fused
+    from .methods.lgc import LGC as LGC
+    from .segmenter import Segmenter as Segmenter
+    from .segmenter import segment as segment
+    from .startup import warmup as warmup
+    from .widget import edit as edit
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fastseg' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
