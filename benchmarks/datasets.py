@@ -89,14 +89,13 @@ def builtin() -> list[Case]:
 
 
 def large_photo(data: Path | None) -> Case:
-    """The largest photo in `data/large`, with a cross in a frame for strokes, or else a 24 MP scene."""
+    """The largest photo in `data/large`, with a stroke above and one below, or else a 24 MP scene."""
     if data is None:
         return scene((4000, 6000))
     path = max((Path(data) / "large").iterdir(), key=lambda path: math.prod(Image.open(path).size))
     image = read(path)
-    frame = [(0.05, 0.05), (0.05, 0.95), (0.95, 0.95), (0.95, 0.05), (0.05, 0.05)]
-    cross = [[(0.5, 0.35), (0.5, 0.65)], [(0.35, 0.5), (0.65, 0.5)]]
-    return Case(path.stem, image, draw(image.shape, {OBJECT: cross, BACKGROUND: [frame]}, width=15))
+    lines = {BACKGROUND: [[(0.2, 0.1), (0.15, 0.9)]], OBJECT: [[(0.8, 0.1), (0.5, 0.7), (0.8, 0.9)]]}
+    return Case(path.stem, image, draw(image.shape, lines, width=15))
 
 
 def scene(shape: tuple[int, ...], labels: int = 2) -> Case:

@@ -1,0 +1,75 @@
+"""A simulated user: corrections, and strokes at random."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import cv2
+import numpy as np
+from skimage.draw import disk
+
+import fastseg
+
+from .datasets import OBJECT, Array, Case
+from .scores import iou
+
+CORRECTION_RADIUS = 8
+MAX_CORRECTIONS = 20
+BRUSH_RADIUS = 4
+
+
+def corrections(segment: Callable[[Array], Array], case: Case, goals: tuple[float, ...]) -> list[int]:
+    """How many discs, each at the point deepest inside the error, it takes to reach each IoU of `goals`."""
+    scribbles, truth = case.scribbles.copy(), case.truth
+    assert truth is not None
+    history = []
+    for _ in range(MAX_CORRECTIONS):
+        labels = segment(scribbles)
+        history.append(iou(labels, truth))
+        if history[-1] >= max(goals):
+            break
+        wrong = ((labels == OBJECT) != (truth == OBJECT)) & (truth > 0)
+        depth = cv2.distanceTransform(wrong.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        centre = np.unravel_index(depth.argmax(), depth.shape)
+        disc = disk(centre, CORRECTION_RADIUS + 1e-3, shape=truth.shape)
+        scribbles[disc] = np.where(truth[disc] == truth[centre], truth[centre], scribbles[disc])
+    return [next((n for n, score in enumerate(history) if score >= goal), MAX_CORRECTIONS) for goal in goals]
+
+
+def strokes(labels: Array, count: int, reach: float = 20) -> Iterator[tuple[Array, int]]:
+    """Short straight strokes at random places: both ends as (row, col), and the label under the first."""
+    rng = np.random.default_rng(0)
+    last = np.subtract(labels.shape, 1)
+    while count:
+        start = rng.integers(labels.shape)
+        end = np.clip(start + rng.uniform(-reach, reach, 2), 0, last).astype(int)
+        if label := int(labels[tuple(start)]):
+            count -= 1
+            yield np.array([start, end]), label
+
+
+def agreeing_changes(segment: Callable[[Array], Array], case: Case, trials: int = 10) -> list[float]:
+    """The share of pixels that changes with one more stroke, kept to where the result has its label."""
+    labels = segment(case.scribbles)
+    shares = []
+    for ends, label in strokes(labels, trials):
+        brush = cv2.line(np.zeros(labels.shape, np.uint8), *ends[:, ::-1].tolist(), 1, 2 * BRUSH_RADIUS + 1)
+        marks = np.where((brush > 0) & (labels == label), labels, case.scribbles)
+        shares.append(float(np.mean(segment(marks) != labels)))
+    return shares
+
+
+def edits(
+    canvas: "fastseg.Canvas", case: Case, count: int, scale: int = 1
+) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Named edits to make in turn: six in ten mark the truth, two mark another label, one erases, one undoes."""
+    meant = np.array(canvas.labels if case.truth is None else case.truth)
+    labels = int(meant.max())
+    paint = partial(canvas.stroke, radius=BRUSH_RADIUS * scale)
+    planned = list(strokes(meant, count, 20 * scale))
+    for step, (ends, label) in enumerate(planned):
+        if step % 10 == 4:
+            yield "undo", canvas.undo
+        elif step % 10 == 9:
+            yield "erase", partial(paint, planned[step - 2][0], label=0)
+        else:
+            yield "stroke", partial(paint, ends, label=label % labels + 1 if step % 5 == 3 else label)
