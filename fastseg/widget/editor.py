@@ -1,0 +1,184 @@
+"""The kernel's half of the editor: it applies the browser's edits to a Canvas, and returns what changed."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import numpy as np
+import traitlets
+
+from ..canvas import Canvas
+from ..inputs import spatial_layout
+from ..io.raster import FilePath
+from ..palette import display_color
+from .brushes import free_label, marked_labels, name_brushes
+from .display import Picture, Window, row_runs
+from .session import Boxes, Session, write_session
+
+Message = dict[str, Any]
+
+
+class Editor(anywidget.AnyWidget):
+    """The widget that `fastseg.edit` returns. Its properties are copies, which later strokes leave alone.
+
+    Examples
+    --------
+    >>> import fastseg, skimage.data
+    >>> editor = fastseg.edit(skimage.data.coffee(), boxes={2: (10, 70, 395, 490)})
+    >>> editor.labels.shape, editor.scribbles.shape, editor.boxes
+    ((400, 600), (400, 600), {2: (10, 70, 395, 490)})
+    """
+
+    _esm = Path(__file__).with_name("editor.js")
+    _css = Path(__file__).with_name("editor.css")
+    _image_info = traitlets.Dict(read_only=True).tag(sync=True)
+    _brushes = traitlets.List(read_only=True).tag(sync=True)
+
+    def __init__(
+        self,
+        image: np.ndarray,
+        scribbles: np.ndarray | None,
+        boxes: Mapping[int, Sequence[int]] | None,
+        names: dict[int, str],
+        options: dict[str, Any],
+    ) -> None:
+        self._canvas = Canvas(image, scribbles, boxes=boxes, **options)
+        shape = self._canvas.labels.shape
+        _, channel_axis = spatial_layout(image.shape, options.get("channel_axis", "auto"), shape)
+        mask, spacing = options.get("mask"), options.get("spacing")
+        self._picture = Picture(image, channel_axis, None if mask is None else np.asarray(mask))
+        self._background = options["background"]
+        self._stroking_view = None
+        # JupyterLab delivers a widget's messages on another thread than the one that runs cells.
+        self._mutex = threading.Lock()
+        self._offer({*marked_labels(self._canvas.scribbles), *self._canvas.boxes}, names)
+        spacing = np.broadcast_to(1 if spacing is None else spacing, len(shape)).tolist()
+        self.set_trait(
+            "_image_info", {"shape": shape, "spacing": spacing, "channels": list(self._picture.channels)}
+        )
+        super().__init__()
+        self.on_msg(self._receive)
+
+    @property
+    def labels(self) -> np.ndarray:
+        """The segmentation, in the image's spatial shape."""
+        with self._mutex:
+            return self._canvas.labels.copy()
+
+    @property
+    def scribbles(self) -> np.ndarray:
+        """The marks, in the image's spatial shape. 0 is unmarked."""
+        with self._mutex:
+            return self._canvas.scribbles.copy()
+
+    @property
+    def boxes(self) -> Boxes:
+        """Each boxed label's (top, left, bottom, right), half-open. Six numbers in a volume."""
+        with self._mutex:
+            return dict(self._canvas.boxes)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """Each brush's name, by label."""
+        return {brush["label"]: brush["name"] for brush in self._brushes}
+
+    def save(self, path: FilePath) -> None:
+        """Write the marks, boxes and names to an `.npz` file, for `fastseg.edit(image, resume=path)`.
+
+        Examples
+        --------
+        >>> import fastseg, pathlib, skimage.data, tempfile
+        >>> image = skimage.data.coffee()
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "coffee.npz")
+        ...     fastseg.edit(image, names={2: "cup"}).save(path)
+        ...     fastseg.edit(image, resume=path).names
+        {1: 'Background', 2: 'cup'}
+        """
+        with self._mutex:
+            canvas = self._canvas
+            write_session(path, Session(canvas.scribbles, canvas.boxes, self.names, self._background))
+
+    def _offer(self, labels: set[int], names: dict[int, str]) -> None:
+        names = name_brushes(labels, names, self._background, self._canvas.scribbles.dtype)
+        brushes = [
+            {
+                "label": label,
+                "name": name,
+                "color": display_color(label),
+                "is_background": bool(label == self._background),
+            }
+            for label, name in names.items()
+        ]
+        self.set_trait("_brushes", brushes)
+
+    def _receive(self, _widget: object, request: Message, _buffers: object) -> None:
+        reply: Message = {"view": request["view"], "edited": bool(request["edits"]), "error": ""}
+        buffers: list[bytes] = []
+        with self._mutex:
+            try:
+                changes = [self._try(edit, reply) for edit in request["edits"]]
+                buffers = self._draw(request, [change for change in changes if change], reply)
+            finally:
+                # The browser sends nothing more until it is answered.
+                canvas = self._canvas
+                reply.update(
+                    boxes=list(canvas.boxes.items()), can_undo=canvas.can_undo, can_redo=canvas.can_redo
+                )
+                self.send(reply, [*buffers, bytes(request["padding"])])
+
+    def _try(self, edit: Message, reply: Message) -> tuple[slice, ...] | None:
+        """Apply an edit. A failure is shown to the user, and the edits after it still count."""
+        try:
+            return self._apply(edit, reply)
+        except Exception as error:
+            reply["error"] = str(error) or type(error).__name__
+            return None
+
+    def _apply(self, edit: Message, reply: Message) -> tuple[slice, ...] | None:
+        canvas = self._canvas
+        # A drag goes on only if no other view of this editor has come in between.
+        extend = edit.get("extend", False) and self._stroking_view == reply["view"]
+        self._stroking_view = reply["view"]
+        match edit["kind"]:
+            case "stroke":
+                return canvas.stroke(edit["points"], edit["label"], edit["radius"], extend, edit["axis"])
+            case "box":
+                return canvas.box(edit["label"], edit["box"])
+            case "lock":
+                return canvas.lock(edit["label"])
+            case "undo":
+                return canvas.undo()
+            case "redo":
+                return canvas.redo()
+            case "rename":
+                self._offer(set(), self.names | {edit["label"]: edit["name"]})
+            case "add":
+                label = free_label(self.names)
+                self._offer({label}, self.names)
+                reply["added"] = label
+        return None
+
+    def _draw(self, request: Message, changes: list[tuple[slice, ...]], reply: Message) -> list[bytes]:
+        """The labels and marks of the changed rectangle, or with the picture those of the whole window."""
+        rows, columns = (range(*each) for each in request["ranges"])
+        window = Window(request["axis"], request["index"], rows, columns)
+        if request["whole"]:
+            rectangles = [(0, 0, len(rows), len(columns))]
+        else:
+            rectangles = [rectangle for change in changes if (rectangle := window.overlap(change))]
+        if not rectangles:
+            return []
+        tops, lefts, bottoms, rights = zip(*rectangles, strict=True)
+        top, left, bottom, right = reply["rectangle"] = min(tops), min(lefts), max(bottoms), max(rights)
+        buffers = [
+            row_runs(window.sample(plane, plane.ndim)[top:bottom, left:right])
+            for plane in (self._canvas.labels, self._canvas.scribbles)
+        ]
+        if request["whole"]:
+            channel = list(self._picture.channels)[request["channel"]]
+            automatic = reply["automatic_contrast"] = self._picture.automatic_contrast(channel)
+            buffers.append(self._picture.rgba(window, channel, request["contrast"] or automatic))
+        return [buffer.tobytes() for buffer in buffers]
