@@ -13,9 +13,7 @@ BRUSHES = {
     "magenta": 6,
     "orange": 7,
     "purple": 8,
-    "dark grey": 64,
     "grey": 128,
-    "light grey": 192,
     "black": 254,
     "white": 255,
 }
@@ -24,7 +22,6 @@ BRUSHES = {
 # Where each range of hue ends, in degrees. Hue is what survives a soft edge and JPEG.
 _HUES = {15: "red", 45: "orange", 70: "yellow", 165: "green", 192: "cyan", 260: "blue", 290: "purple"}
 _HUES |= {335: "magenta", 360: "red"}
-_GREYS = ("black", "dark grey", "grey", "light grey", "white")
 _LEAST_CHROMA = 40
 
 # Okabe and Ito's set (2008) and Paul Tol's indigo, ordered so that a label looks like its brush.
@@ -48,7 +45,7 @@ def brush_name(color: Color) -> str:
     'red'
     """
     if max(color) - min(color) < _LEAST_CHROMA:
-        return _GREYS[round(sum(color) / 3 / 64)]
+        return "black" if sum(color) < 3 * 56 else "grey" if sum(color) < 3 * 180 else "white"
     hue = 360 * colorsys.rgb_to_hsv(*color)[0]
     return next(name for end, name in _HUES.items() if hue < end)
 

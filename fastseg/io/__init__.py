@@ -1,0 +1,17 @@
+"""Images and scribbles from files, and results to files."""
+
+from .coco import write_coco
+from .images import read_image, read_spacing
+from .labels import write_labels
+from .pictures import write_cutout, write_overlay
+from .scribbles import read_scribbles
+
+__all__ = [
+    "read_image",
+    "read_scribbles",
+    "read_spacing",
+    "write_coco",
+    "write_cutout",
+    "write_labels",
+    "write_overlay",
+]

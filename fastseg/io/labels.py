@@ -1,0 +1,60 @@
+"""Label arrays: checking them, and writing them so that they read back exactly."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .formats import family, read_header
+from .output import check_output, replacing
+from .raster import Array, FilePath, size_text
+
+LABEL_EXTENSIONS = (".png", ".tif", ".tiff", ".nii", ".nii.gz", ".npy")
+
+
+def write_labels(path: FilePath, labels: ArrayLike, like: FilePath | None = None) -> None:
+    """Write labels of shape (rows, cols) or (slices, rows, cols), atomically and without loss.
+
+    The extension chooses the format: `.png` (a palette, or 16-bit grey past 255), `.tif`, `.nii`, `.nii.gz`
+    or `.npy`. A TIFF or NIfTI takes the voxel size of the file `like`, and from a NIfTI its affine too.
+    Raises `ValueError` for a format that would change the labels. `read_scribbles` reads them back.
+
+    >>> import fastseg, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     fastseg.write_labels(f"{folder}/labels.png", [[7, 7, 200]])
+    ...     fastseg.read_scribbles(f"{folder}/labels.png").tolist()
+    [[7, 7, 200]]
+    """
+    check_output(path, LABEL_EXTENSIONS, [] if like is None else [like])
+    labels = as_labels(labels)
+    header = None if like is None else read_header(like)
+    if header and header.spacing and header.shape != labels.shape:
+        sizes = f"the labels are {size_text(labels.shape)}, but like={like} is {size_text(header.shape)}"
+        raise ValueError(f"cannot write {path}: {sizes}; give the file that was segmented")
+    with replacing(path) as draft:
+        family(path).encode_labels(draft, labels, header)
+
+
+def as_labels(values: ArrayLike, name: str = "labels") -> Array:
+    """An image or volume of whole numbers from 0 up, in an integer dtype."""
+    labels = np.asarray(values)
+    if labels.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold whole numbers, not {labels.dtype}")
+    if labels.ndim not in (2, 3) or labels.size == 0:
+        raise ValueError(f"{name} must be an image or a volume with no channels, not of shape {labels.shape}")
+    if labels.dtype.kind in "if" and labels.min() < 0:
+        raise ValueError(f"{name} must not be negative, but hold {labels.min()}; 0 is for no label")
+    if labels.dtype.kind == "f":
+        if not (labels.max() < 2.0**64 and (labels == labels.round()).all()):
+            raise ValueError(f"{name} must hold whole numbers, but hold fractions, NaN or infinity")
+        return labels.astype(np.min_scalar_type(int(labels.max())))
+    return labels.astype(np.uint8) if labels.dtype == bool else labels
+
+
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values starts in a flat array."""
+    return np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
+
+
+def distinct(labels: Array) -> Array:
+    """The values in ascending order. Labels come in long runs, so this beats sorting them all."""
+    flat = labels.ravel("K")
+    return np.unique(flat[run_starts(flat)])

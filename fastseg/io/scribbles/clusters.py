@@ -1,0 +1,57 @@
+"""Groups of stroke cores that have like colours."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...palette import Color
+from ..raster import Array, Unusable
+from .cores import Cores, length
+
+SAME_COLOR = 8
+"""Colours this close are one, even in an exact file."""
+
+_MOST_CLUSTERS = 64
+
+
+class Cluster(NamedTuple):
+    """The typical paint of some cores, and where the most typical of them are. See `Cores` for the rest."""
+
+    paint: Array
+    indices: Array
+    grounds: Array
+    weight: float
+    fullness: float
+    is_flat: bool
+
+    @property
+    def color(self) -> Color:
+        rgb = self.paint[:3] * 255 / self.paint[3] if len(self.paint) == 4 else self.paint
+        red, green, blue = rgb.round().clip(0, 255).astype(int).tolist()
+        return red, green, blue
+
+    def contrast(self, paint: Array) -> float:
+        """How far a paint is from the ground under this cluster."""
+        return float(np.median(length(paint[:, None] - self.grounds)))
+
+
+def find_clusters(cores: Cores, radius: float) -> Iterator[Cluster]:
+    """The exact colours first, and then the densest."""
+    left = np.arange(len(cores.weights))
+    for _ in range(_MOST_CLUSTERS):
+        if not len(left):
+            return
+        is_flat = bool(cores.is_flat[left].any())
+        pool = left[cores.is_flat[left]] if is_flat else left
+        colors, weights = cores.colors[:, pool], cores.weights[pool]
+        trials = colors[:, :: 1 + len(pool) // 64]
+        is_close = length(trials[:, :, None] - colors[:, None]) <= (0 if is_flat else radius / 2)
+        members = pool[is_close[(is_close * weights).sum(axis=1).argmax()]]
+        paint = np.median(cores.colors[:, members], axis=1)
+        reach = np.where(cores.is_flat[left], SAME_COLOR, radius)
+        is_taken = length(cores.colors[:, left] - paint[:, None]) <= reach
+        weight, left = cores.weights[left[is_taken]].sum(), left[~is_taken]
+        fullness = float(np.median(cores.fullness[members]))
+        yield Cluster(paint, cores.indices[members], cores.grounds[:, members], weight, fullness, is_flat)
+    raise Unusable(f"it holds over {_MOST_CLUSTERS} colours of paint; save so many labels as a label image")

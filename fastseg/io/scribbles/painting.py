@@ -1,0 +1,98 @@
+"""Strokes on a known ground, and the pixels that they changed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..raster import Array
+
+_SAMPLES = 20_000
+_STRIP = 1 << 16
+
+
+@dataclass(frozen=True)
+class Painting:
+    """Rows of 8-bit grey or RGB, or of RGBA on a transparent ground. Slices lie one under the other."""
+
+    shape: tuple[int, int]
+    pixels: Array
+    ground: Array
+    """A row for each pixel, or one for all."""
+    noise: int
+    """The largest change that may not be paint. 0 where the file is exact."""
+
+    @property
+    def on_photo(self) -> bool:
+        return len(self.ground) > 1
+
+    @cached_property
+    def changed(self) -> Array:
+        """The indices of the pixels that differ from the ground."""
+        channels = self.pixels.shape[1]
+        plain = np.tile(self.ground[0], (_STRIP, 1))
+        found = []
+        for start in range(0, len(self.pixels), _STRIP):  # strips stay in the processor's cache
+            strip = self.pixels[start : start + _STRIP]
+            if channels == 4:
+                hits = np.flatnonzero(strip.view("<u4") >= (self.noise + 1) << 24)
+            else:
+                ground = self.ground[start : start + _STRIP] if self.on_photo else plain[: len(strip)]
+                hits = np.flatnonzero(difference(strip, ground) > self.noise)
+            if channels == 3:
+                hits //= 3
+                hits = hits[np.diff(hits, prepend=-1) > 0]
+            found.append(start + hits)
+        return np.concatenate(found)
+
+    @cached_property
+    def is_changed(self) -> Array:
+        mask = np.zeros(len(self.pixels), bool)
+        mask[self.changed] = True
+        return mask
+
+    @cached_property
+    def is_grey(self) -> bool:
+        parts = (sample(self.changed), self.changed)
+        return all(_is_grey(self.pixels.take(indices, axis=0)) for indices in parts)
+
+    def colors(self, indices: Array) -> Array:
+        """The colours at any array of indices, channels first."""
+        return _as_vectors(self.pixels.take(indices, axis=0))
+
+    def grounds(self, indices: Array) -> Array:
+        """The colours under the paint, in a shape that broadcasts against `colors`."""
+        return _as_vectors(
+            self.ground.take(indices if self.on_photo else np.zeros([1] * indices.ndim, int), 0)
+        )
+
+    def rays(self, indices: Array, directions: Array, distances: Array) -> Array:
+        """The indices around each pixel, as (direction, distance, pixel), kept inside the frame."""
+        height, width = self.shape
+        rows, columns = np.divmod(indices, width)
+        down, right = directions.T[:, :, None, None] * distances[:, None]
+        return (rows + down).clip(0, height - 1) * width + (columns + right).clip(0, width - 1)
+
+
+def sample(values: Array) -> Array:
+    """The same scattered rows of any array of one length."""
+    if len(values) <= _SAMPLES:
+        return values
+    return values.take((np.arange(_SAMPLES) * 0.6180339887498949 % 1 * len(values)).astype(int), axis=0)
+
+
+def difference(first: Array, second: Array) -> Array:
+    """The absolute difference of unsigned values."""
+    return np.maximum(first, second) - np.minimum(first, second)
+
+
+def _as_vectors(pixels: Array) -> Array:
+    """RGB, or RGBA with alpha premultiplied, so that paint fades along a straight line."""
+    colors = np.moveaxis(pixels, -1, 0).astype(np.float32, order="C")
+    if len(colors) == 4:
+        colors[:3] *= colors[3] / 255
+    return colors.repeat(3, axis=0) if len(colors) == 1 else colors
+
+
+def _is_grey(pixels: Array) -> bool:
+    return all((pixels[:, 0] == channel).all() for channel in pixels.T[1:3])

@@ -1,0 +1,230 @@
+import struct
+import zlib
+
+import imagecodecs
+import nibabel
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image, ImageOps
+
+from fastseg import read_image, read_scribbles, read_spacing
+
+RNG = np.random.default_rng(0)
+RGB = RNG.integers(0, 256, (12, 17, 3), np.uint8)
+GREY = RGB[..., 0]
+DEEP = RNG.integers(0, 65_536, (12, 17, 3), np.uint16)
+VOLUME = RNG.integers(0, 4096, (6, 12, 17), np.uint16)
+
+
+def assert_same(found, expected):
+    np.testing.assert_array_equal(found, expected, strict=True)
+
+
+def with_alpha(pixels, alpha):
+    return np.dstack([pixels, np.full(pixels.shape[:2], alpha, pixels.dtype)])
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.TIF", "a.tiff", "a.WEBP", "a.bmp", "é à 猫.v2.PNG"])
+@pytest.mark.parametrize("pixels", [RGB, with_alpha(RGB, 255)])
+def test_lossless_formats(tmp_path, name, pixels):
+    Image.fromarray(pixels).save(tmp_path / name, lossless=True)
+    assert_same(read_image(str(tmp_path / name)), RGB)
+
+
+def test_content_decides_between_picture_formats(tmp_path):
+    Image.fromarray(RGB).save(tmp_path / "a.jpg", "PNG")
+    assert_same(read_image(tmp_path / "a.jpg"), RGB)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize(
+    ("mode", "shown"), [("L", "L"), ("LA", "L"), ("1", "L"), ("P", "RGB"), ("RGBA", "RGB")]
+)
+def test_modes(tmp_path, suffix, mode, shown):
+    picture = Image.fromarray(RGB).convert(mode)
+    picture.save(tmp_path / f"a.{suffix}")
+    assert_same(read_image(tmp_path / f"a.{suffix}"), np.array(picture.convert(shown)))
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "tif"])
+def test_cmyk(tmp_path, suffix):
+    Image.new("CMYK", (8, 8), (0, 255, 128, 51)).save(
+        tmp_path / f"a.{suffix}", **{"jpg": {"quality": 99}}.get(suffix, {})
+    )
+    np.testing.assert_allclose(read_image(tmp_path / f"a.{suffix}")[4, 4], (204, 0, 102), atol=2)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "expected"),
+    [
+        (DEEP, DEEP),
+        (DEEP[..., 0], DEEP[..., 0]),
+        (with_alpha(DEEP, 65_535), DEEP),
+        (with_alpha(DEEP[..., 0], 65_535), DEEP[..., 0]),
+    ],
+)
+def test_16_bit_png_keeps_its_depth(tmp_path, pixels, expected):
+    (tmp_path / "a.png").write_bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels)))
+    assert_same(read_image(tmp_path / "a.png"), expected)
+
+
+@pytest.mark.parametrize("dtype", ["u2", "i2", "f4", "f8"])
+def test_big_endian(tmp_path, dtype):
+    tifffile.imwrite(tmp_path / "a.tif", VOLUME.astype(dtype), byteorder=">")
+    with (tmp_path / "a.NPY").open("wb") as file:
+        np.save(file, VOLUME.astype(f">{dtype}"))
+    assert_same(read_image(tmp_path / "a.tif"), VOLUME.astype(dtype))
+    assert_same(read_image(tmp_path / "a.NPY"), VOLUME.astype(dtype))
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("pixels", [RGB, GREY])
+def test_orientation_is_applied(tmp_path, suffix, orientation, pixels):
+    exif = Image.Exif()
+    exif[274] = orientation
+    Image.fromarray(pixels).save(tmp_path / f"a.{suffix}", exif=exif)
+    with (tmp_path / f"a.{suffix}").open("rb") as file:
+        expected = np.array(ImageOps.exif_transpose(Image.open(file)))
+    assert_same(read_image(tmp_path / f"a.{suffix}"), expected)
+
+
+@pytest.mark.parametrize(("paint", "ground"), [(30, 255), (255, 0)])
+def test_transparent_parts_hide_their_colours(tmp_path, paint, ground):
+    pixels = with_alpha(RGB, 0)
+    pixels[:6] = (paint, paint, paint, 255)
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    image = read_image(tmp_path / "a.png")
+    assert (image[:6] == paint).all() and (image[6:] == ground).all()
+
+
+def test_tiff_whose_zero_is_white(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", GREY, photometric="miniswhite")
+    assert_same(read_image(tmp_path / "a.tif"), 255 - GREY)
+
+
+def test_a_microscopes_fourth_channel_is_not_alpha(tmp_path):
+    channels = np.moveaxis(VOLUME[:4], 0, -1)
+    tifffile.imwrite(tmp_path / "a.tif", channels, photometric="rgb")
+    assert_same(read_image(tmp_path / "a.tif"), channels)
+
+
+@pytest.mark.parametrize("flavour", ["imagej", "ome"])
+def test_tiff_channels_come_last(tmp_path, flavour):
+    stack = np.stack([VOLUME, VOLUME + 1], axis=1)
+    tifffile.imwrite(tmp_path / "a.tif", stack, metadata={"axes": "ZCYX"}, **{flavour: True})
+    assert_same(read_image(tmp_path / "a.tif"), np.moveaxis(stack, 1, -1))
+
+
+def test_planar_tiff(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.moveaxis(RGB, -1, 0), photometric="rgb", planarconfig="separate")
+    assert_same(read_image(tmp_path / "a.tif"), RGB)
+
+
+@pytest.mark.parametrize("depth", [3, 6])
+def test_stacks_saved_page_by_page(tmp_path, depth):
+    first, *rest = map(Image.fromarray, VOLUME[:depth])
+    first.save(tmp_path / "pillow.tif", save_all=True, append_images=rest)
+    for page in VOLUME[:depth]:
+        tifffile.imwrite(tmp_path / "appended.tif", page, append=True)
+    assert_same(read_image(tmp_path / "pillow.tif"), VOLUME[:depth])
+    assert_same(read_image(tmp_path / "appended.tif"), VOLUME[:depth])
+
+
+@pytest.mark.parametrize(
+    ("options", "spacing"),
+    [
+        ({}, None),
+        ({"resolution": (72, 72)}, None),
+        ({"imagej": True, "resolution": (4, 2), "metadata": {"axes": "ZYX", "spacing": 3}}, (3, 0.5, 0.25)),
+        ({"imagej": True, "resolution": (4, 4), "metadata": {"axes": "ZYX", "unit": "um"}}, (1, 0.25, 0.25)),
+        (
+            {
+                "ome": True,
+                "metadata": {"axes": "ZYX", "PhysicalSizeX": 0.2, "PhysicalSizeY": 0.3}
+                | {"PhysicalSizeZ": 500, "PhysicalSizeZUnit": "nm"},
+            },
+            (0.5, 0.3, 0.2),
+        ),
+    ],
+)
+def test_tiff_spacing(tmp_path, options, spacing):
+    tifffile.imwrite(tmp_path / "a.tif", VOLUME, **options)
+    assert read_spacing(tmp_path / "a.tif") == spacing
+
+
+@pytest.mark.parametrize("name", ["a.nii", "a.nii.gz", "A.NII.GZ"])
+def test_nifti_keeps_its_axes_and_scaling(tmp_path, name):
+    scan = nibabel.Nifti1Image(VOLUME[..., None], np.diag([0.7, -1, 6.5, 1]))
+    scan.header.set_slope_inter(2, -1024)
+    nibabel.save(scan, tmp_path / name)
+    assert_same(read_image(tmp_path / name), VOLUME * 2.0 - 1024)
+    assert read_spacing(tmp_path / name) == (0.7, 1, 6.5)
+
+
+def test_a_series_of_volumes_is_refused(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.stack([VOLUME] * 2), imagej=True, metadata={"axes": "TZYX"})
+    with pytest.raises(ValueError, match=r"a\.tif.*\(2, 6, 12, 17\)"):
+        read_image(tmp_path / "a.tif")
+
+
+SAVERS = {
+    **{f"a.{kind}": lambda path: Image.fromarray(RGB).save(path) for kind in ("png", "bmp", "webp", "tif")},
+    "a.jpg": lambda path: Image.fromarray(np.tile(RGB, (9, 9, 1))).save(path),
+    "deep.png": lambda path: path.write_bytes(imagecodecs.png_encode(DEEP)),
+    "a.npy": lambda path: np.save(path, RGB),
+    "a.nii": lambda path: nibabel.save(nibabel.Nifti1Image(VOLUME, np.eye(4)), path),
+    "a.nii.gz": lambda path: nibabel.save(nibabel.Nifti1Image(VOLUME, np.eye(4)), path),
+    "stack.tif": lambda path: tifffile.imwrite(path, VOLUME),
+    "zlib.tif": lambda path: tifffile.imwrite(path, VOLUME, compression="zlib", metadata=None),
+    "imagej.tif": lambda path: tifffile.imwrite(path, VOLUME, imagej=True, truncate=True),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+@pytest.mark.parametrize("share", [0, 0.02, 0.5, 0.9])
+@pytest.mark.parametrize("read", [read_image, read_scribbles])
+def test_a_truncated_file_is_named(tmp_path, name, share, read):
+    path = tmp_path / name
+    SAVERS[name](path)
+    assert read_image(path).size
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+    with pytest.raises(ValueError, match=f"{name}.*corrupt"):
+        read(path)
+
+
+@pytest.mark.parametrize("name", ["a.png", "deep.png", "a.nii.gz"])
+def test_a_flipped_bit_is_noticed(tmp_path, name):
+    path = tmp_path / name
+    SAVERS[name](path)
+    content = bytearray(path.read_bytes())
+    content[-40] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(ValueError, match=f"{name}.*corrupt"):
+        read_image(path)
+
+
+def png_that_claims(path, width, height):
+    Image.new("1", (1, 1)).save(path)
+    content = bytearray(path.read_bytes())
+    content[16:24] = struct.pack(">II", width, height)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    path.write_bytes(content)
+    return path
+
+
+def test_limits_are_checked_from_the_header(tmp_path):
+    with pytest.raises(ValueError, match=r"huge\.png.*70000×60000.*limit"):
+        read_image(png_that_claims(tmp_path / "huge.png", 60_000, 70_000))
+
+
+def test_200_megapixels_open(tmp_path):
+    Image.new("L", (16_320, 12_240), 7).save(tmp_path / "a.jpg")
+    image = read_image(tmp_path / "a.jpg")
+    assert image.shape == (12_240, 16_320) and image[-1, -1] == 7
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"gone\.tif"):
+        read_image(tmp_path / "gone.tif")
