@@ -1,0 +1,71 @@
+"""The region graph, which is all that a method sees of an image."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .cells import Cells
+from .kernels.adjacency import Links, adjacency, incidence, region_means
+from .kernels.jit import Array
+from .limits import MAX_REGIONS
+
+
+class Graph(NamedTuple):
+    """Regions and the boundaries between them. Measures are float32."""
+
+    size: Array  # in cells
+    centre: Array  # (3, regions), in cells
+    place: Array  # the same, in hundredths of the image's diagonal
+    spread: Array  # of the colours within a region
+    colour: Array  # (channels, regions)
+    frame: Array  # the area over which a region meets the edge of the image or the mask
+    ends: Array  # (2, edges)
+    area: Array  # of the shared boundary
+    contrast: Array  # the mean colour step across it
+    least_contrast: Array
+    links: Links
+
+
+def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
+    check_region_count(count)
+    faces = [min(cells.extent[1:]) / side for side in cells.extent]
+    ends, measures = adjacency(regions, count, cells.colours, np.array(faces, np.float32))
+    frame = _frame_area(regions, count, cells.extent, faces)
+    if cells.inside is not None:
+        outward = ends[1] == count
+        frame[ends[0, outward]] += measures[0, outward]
+        ends, measures = ends.compress(~outward, axis=1), measures.compress(~outward, axis=1)
+    means, extent = region_means(regions, count, cells.colours), np.array(cells.extent, np.float32)
+    diagonal = (
+        sum((side * n) ** 2 for side, n in zip(cells.extent, regions.shape, strict=True) if n > 1) ** 0.5
+    )
+    return Graph(
+        size=means[0],
+        centre=means[1:4],
+        place=means[1:4] * (extent * (100 / max(diagonal, 1)))[:, None],
+        spread=means[4],
+        colour=means[5:],
+        frame=frame,
+        ends=ends,
+        area=measures[0],
+        contrast=measures[1] / measures[0],
+        least_contrast=measures[2],
+        links=incidence(ends, count),
+    )
+
+
+def check_region_count(count: float) -> None:
+    if count > MAX_REGIONS:
+        raise ValueError(
+            f"regions would number {count:,.0f}, past the limit of {MAX_REGIONS:,}: ask for fewer"
+        )
+
+
+def _frame_area(regions: Array, count: int, extent: tuple[float, ...], faces: list[float]) -> Array:
+    lengths = [side * (n - 1) for side, n in zip(extent, regions.shape, strict=True)]
+    area = np.zeros(count + 1)
+    for axis, length in enumerate(lengths):
+        # Objects run right through a thin stack, so its first and last slices are no frame.
+        if length > 0 and 2 * length >= sorted(lengths)[1]:
+            area += faces[axis] * np.bincount(regions.take((0, -1), axis).reshape(-1), minlength=count + 1)
+    return area[:count].astype(np.float32)

@@ -1,0 +1,215 @@
+"""Check what callers pass in, and bring it to the forms that the kernels take."""
+
+import math
+import numbers
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .limits import MAX_CHANNELS, MAX_PIXELS
+
+Array = np.ndarray[Any, Any]
+Shape = tuple[int, ...]
+ChannelAxis = int | Literal["auto"] | None
+Boxes = Mapping[int, ArrayLike]
+
+
+def spatial_layout(
+    shape: Shape, channel_axis: ChannelAxis, marks_shape: Shape | None
+) -> tuple[Shape, int | None]:
+    """Split an image's shape into its spatial shape and the channel axis, if it has one."""
+    if isinstance(channel_axis, str) and channel_axis == "auto":
+        fits = [a for a in (None, -1, 0, 1, 2) if (a or 0) < len(shape) and _without(shape, a) == marks_shape]
+        guess = -1 if len(shape) > 3 or (len(shape) == 3 and shape[-1] <= 4) else None
+        channel_axis = fits[0] if fits and marks_shape and len(marks_shape) > 1 else guess
+    elif channel_axis is not None and not _is_integer(channel_axis):
+        raise TypeError(f"channel_axis must be an integer, None or 'auto', but is {channel_axis!r}")
+    elif channel_axis is not None and not -len(shape) <= int(channel_axis) < len(shape):
+        raise ValueError(f"channel_axis is {channel_axis}, but an image of shape {shape} has no such axis")
+    axis = None if channel_axis is None else int(channel_axis) % len(shape)
+    spatial = _without(shape, axis)
+    if len(spatial) not in (2, 3):
+        raise ValueError(
+            f"image must have 2 or 3 axes besides its channels, but has shape {shape} with channel_axis={axis}"
+        )
+    return spatial, axis
+
+
+def _without(shape: Shape, axis: int | None) -> Shape:
+    return shape if axis is None else tuple(n for a, n in enumerate(shape) if a != axis % len(shape))
+
+
+def _is_integer(value: object) -> bool:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+
+
+def as_volume(shape: Shape) -> tuple[int, int, int]:
+    """A photo is a volume one slice deep."""
+    return (1, *shape)[-3:]  # type: ignore[return-value]
+
+
+def as_numbers(name: str, value: ArrayLike) -> Array:
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+    if array.dtype.kind not in "biuf":
+        found = f"a {type(value).__name__}" if array.ndim == 0 else f"of dtype {array.dtype}"
+        raise TypeError(f"{name} must be an array of real numbers, but is {found}")
+    return array
+
+
+def as_image(image: Any) -> Array:
+    if getattr(image, "mode", None) in ("P", "PA", "CMYK", "YCbCr", "HSV"):
+        image = image.convert("RGB")  # a Pillow image whose array would not hold its colours
+    array = as_numbers("image", image)
+    if array.size == 0:
+        raise ValueError(f"image is empty, with shape {array.shape}: it needs at least one pixel")
+    return array
+
+
+def check_image(image: ArrayLike, channel_axis: ChannelAxis) -> tuple[Array, Shape]:
+    """Returns a (z, y, x, channel) view, and the spatial shape as the caller sees it."""
+    array = as_image(image)
+    shape, axis = spatial_layout(array.shape, channel_axis, None)
+    if math.prod(shape) > MAX_PIXELS:
+        raise ValueError(f"image has {math.prod(shape):,} pixels, past the limit of {MAX_PIXELS:,}: crop it")
+    if axis is None:
+        array = array[..., None]
+    elif axis != len(shape):
+        array = np.moveaxis(array, axis, -1)
+    if array.shape[-1] > MAX_CHANNELS:
+        raise ValueError(
+            f"image has {array.shape[-1]} channels, past the limit of {MAX_CHANNELS}: check channel_axis"
+        )
+    return (array if len(shape) == 3 else array[None]), shape
+
+
+def check_pixel_map(name: str, value: ArrayLike, shape: Shape) -> Array:
+    """An array of whole numbers with one for each pixel."""
+    array = as_numbers(name, value)
+    if array.shape != shape:
+        raise ValueError(
+            f"{name} has shape {array.shape}, but the image's pixels have shape {shape}: "
+            "give one value for each pixel, or set channel_axis"
+        )
+    if array.dtype.kind == "f":
+        whole = (np.rint(array) == array) & (np.abs(array) < np.float64(2**63))
+        if not whole.all():
+            raise ValueError(
+                f"{name} must hold whole numbers, but holds {array[~whole][0]}: NaN and fractions are no labels"
+            )
+    return array
+
+
+def check_scribbles(scribbles: ArrayLike | None, boxes: Boxes | None, shape: Shape) -> Array:
+    """The scribbles or, without any, blank ones of the smallest dtype that holds the boxes' labels."""
+    if scribbles is not None:
+        return check_pixel_map("scribbles", scribbles, shape)
+    return np.zeros(shape, np.min_scalar_type(max(check_boxes(boxes, shape, np.dtype(np.uint64)), default=0)))
+
+
+def check_not_negative(codes: Array, dtype: np.dtype[Any]) -> None:
+    """Check the values that kernels found in scribbles, which spares another pass over all their pixels."""
+    if dtype.kind in "if" and len(codes):
+        least = codes.astype(np.int64 if dtype.kind == "f" else dtype).min()
+        if least < 0:
+            raise ValueError(
+                f"scribbles hold the negative label {least}: use 0 for unmarked, and labels from 1 up"
+            )
+
+
+def check_mask(mask: ArrayLike | None, shape: Shape) -> Array | None:
+    if mask is None:
+        return None
+    inside = np.ascontiguousarray(check_pixel_map("mask", mask, shape) != 0).reshape(as_volume(shape))
+    return None if inside.all() else inside
+
+
+def check_spacing(spacing: ArrayLike | None, shape: Shape) -> tuple[float, float, float]:
+    """The size of a voxel along z, y and x, in units of the smallest."""
+    if spacing is None:
+        return 1.0, 1.0, 1.0
+    sizes = as_numbers("spacing", spacing).astype(float)
+    if sizes.shape != (len(shape),) or not (np.isfinite(sizes) & (sizes > 0)).all():
+        raise ValueError(
+            f"spacing must be {len(shape)} positive numbers, one for each axis, but is {spacing!r}"
+        )
+    # Rounded, so that the unit does not matter. Past the cap, neighbours are as good as unrelated.
+    relative = [min(round(size / sizes.min().item(), 4), 1e4) for size in sizes.tolist()]
+    return (1.0, *relative)[-3:]  # type: ignore[return-value]
+
+
+def check_label(name: str, label: Any, dtype: np.dtype[Any] | None = None, least: int = 1) -> int:
+    if not isinstance(label, numbers.Real | np.bool_):
+        raise TypeError(f"{name} must be a whole number, but is {label!r}")
+    if not least <= float(label) < math.inf or label != int(label):  # type: ignore[arg-type]
+        raise ValueError(f"{name} must be a whole number from {least} up, but is {label!r}")
+    value = int(label)  # type: ignore[arg-type]
+    if dtype is not None and value > _largest_label(dtype):
+        raise ValueError(
+            f"{name} is {value}, which scribbles of dtype {dtype} cannot hold: use a wider dtype"
+        )
+    return value
+
+
+def _largest_label(dtype: np.dtype[Any]) -> int:
+    if dtype.kind == "f":
+        return min(2 ** (np.finfo(dtype).nmant + 1), 2**63 - 1)
+    return 1 if dtype.kind == "b" else np.iinfo(dtype).max
+
+
+def check_boxes(boxes: Boxes | None, shape: Shape, dtype: np.dtype[Any]) -> dict[int, tuple[int, ...]]:
+    """Each label's box, clipped to the image."""
+    if boxes is None:
+        return {}
+    if not isinstance(boxes, Mapping):
+        raise TypeError(f"boxes must be a dict such as {{2: (top, left, bottom, right)}}, but is {boxes!r}")
+    checked = {}
+    for label, box in boxes.items():
+        value, axes = check_label("a label in boxes", label, dtype), len(shape)
+        corners = as_numbers(f"boxes[{value}]", box).astype(float)
+        if corners.shape != (2 * axes,) or not np.isfinite(corners).all():
+            raise ValueError(
+                f"boxes[{value}] must be {2 * axes} numbers, the starts then the stops, but is {box!r}"
+            )
+        low, high = np.floor(corners[:axes]).clip(0, shape), np.ceil(corners[axes:]).clip(0, shape)
+        if (low >= high).any() or (corners[:axes] >= corners[axes:]).any():
+            raise ValueError(
+                f"boxes[{value}] is {box!r}, which holds no pixel of an image of shape {shape}: "
+                "give (top, left, bottom, right), with top < bottom and left < right"
+            )
+        checked[value] = tuple(int(edge) for edge in (*low, *high))
+    return checked
+
+
+def check_weight(name: str, value: Any, positive: bool = False) -> None:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, but is {value!r}")
+    if not (1e-6 if positive else 0) <= float(value) <= 1e6:
+        raise ValueError(f"{name} must be between {'1e-6' if positive else 0} and 1e6, but is {value!r}")
+
+
+def as_codes(labels: Array) -> Array:
+    """Labels as a C-ordered unsigned volume, which is a view wherever it can be."""
+    native = np.int64 if labels.dtype.kind == "f" else labels.dtype.newbyteorder("=")
+    array = np.require(labels, native, "CA")
+    return array.view(f"u{array.itemsize}").reshape(as_volume(labels.shape))
+
+
+def from_codes(codes: Array, dtype: np.dtype[Any]) -> Array:
+    native = np.int64 if dtype.kind == "f" else dtype.newbyteorder("=")
+    return codes.view(native).astype(dtype, copy=False)
+
+
+def as_int64(label: int) -> int:
+    """Kernels pass labels around as int64 bits, in which the largest uint64 ones look negative."""
+    return label - 2**64 if 2**63 <= label < 2**64 else label
+
+
+def read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view

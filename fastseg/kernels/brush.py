@@ -1,0 +1,63 @@
+"""The pixels under a round brush."""
+
+import math
+
+import numpy as np
+
+from .jit import Array, helper, kernel
+from .runs import with_room
+
+_SLACK = 1e-6  # so that rounding never drops a pixel that lies exactly on the rim
+
+
+@helper
+def _capsule_span(y: int, y0: float, x0: float, y1: float, x1: float, radius: float) -> tuple[float, float]:
+    """Where row y enters and leaves the area within `radius` of a segment: at its end discs or its two sides."""
+    left, right, length = math.inf, -math.inf, math.hypot(y1 - y0, x1 - x0)
+    for cy, cx in ((y0, x0), (y1, x1)):
+        if abs(y - cy) <= radius:
+            half = math.sqrt(radius * radius - (y - cy) * (y - cy))
+            left, right = min(left, cx - half), max(right, cx + half)
+    if y0 != y1:
+        for offset in (-radius / length, radius / length):
+            along = (y - y0 - offset * (x1 - x0)) / (y1 - y0)
+            if 0 <= along <= 1:
+                x = x0 + along * (x1 - x0) - offset * (y1 - y0)
+                left, right = min(left, x), max(right, x)
+    return left, right
+
+
+@kernel
+def brush_runs(
+    points: Array, radius: float, shape: Array, strides: Array, along_rows: bool, value: int
+) -> Array:
+    """Runs of `value` under discs that sweep along `points` (slice, row, column), clipped to `shape`.
+
+    `strides` give the flat index of a position, so any axis of a volume can be the slices'. Columns make
+    longer runs only if they lie `along_rows` of the volume.
+    """
+    runs, count, radius = np.zeros((64, 3), np.int64), 0, radius + _SLACK
+    for end in range(min(1, len(points) - 1), len(points)):
+        a, b = points[max(end - 1, 0)], points[end]
+        for z in range(max(int(min(a[0], b[0])), 0), min(int(max(a[0], b[0])) + 1, shape[0])):
+            # The part of the segment that lies in this slice.
+            s, t = (
+                (0.0, 1.0)
+                if a[0] == b[0]
+                else ((z - 0.5 - a[0]) / (b[0] - a[0]), (z + 0.5 - a[0]) / (b[0] - a[0]))
+            )
+            s, t = min(max(s, 0.0), 1.0), min(max(t, 0.0), 1.0)
+            y0, x0 = a[1] + s * (b[1] - a[1]), a[2] + s * (b[2] - a[2])
+            y1, x1 = a[1] + t * (b[1] - a[1]), a[2] + t * (b[2] - a[2])
+            for y in range(max(int(min(y0, y1) - radius), 0), min(int(max(y0, y1) + radius) + 1, shape[1])):
+                left, right = _capsule_span(y, y0, x0, y1, x1, radius)
+                if left > right:
+                    continue
+                x, stop = max(math.ceil(left), 0), min(math.floor(right) + 1, shape[2])
+                while x < stop:
+                    runs = with_room(runs, count)
+                    runs[count, 0], runs[count, 2] = z * strides[0] + y * strides[1] + x * strides[2], value
+                    runs[count, 1] = stop - x if along_rows else 1
+                    x += runs[count, 1]
+                    count += 1
+    return runs[:count]

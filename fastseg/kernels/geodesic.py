@@ -1,0 +1,29 @@
+"""Shortest paths on the region graph."""
+
+import numpy as np
+
+from .adjacency import Links
+from .heap import pop, push
+from .jit import Array, kernel
+
+
+@kernel
+def nearest_source(links: Links, lengths: Array, sources: Array) -> Array:
+    """Spread each non-negative entry of `sources` to the nodes nearest to it, by Dijkstra. Unreached ones keep -1."""
+    owner, distance = sources.copy(), np.empty(len(sources), np.float32)
+    bits = distance.view(np.uint32)
+    heap, size = np.empty(len(sources) + len(links.edge), np.int64), np.int64(0)
+    for node in range(len(sources)):
+        distance[node] = 0 if sources[node] >= 0 else np.inf
+        if sources[node] >= 0:
+            size = push(heap, size, bits[node], node)
+    while size > 0:
+        queued, node, size = pop(heap, size)
+        if queued != bits[node]:
+            continue
+        for link in range(links.start[node], links.start[node + 1]):
+            other, through = links.neighbour[link], distance[node] + lengths[links.edge[link]]
+            if through < distance[other]:
+                distance[other], owner[other] = through, owner[node]
+                size = push(heap, size, bits[other], np.int64(other))
+    return owner

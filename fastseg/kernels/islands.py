@@ -1,0 +1,31 @@
+"""Give away the pieces of a labelling that nothing supports."""
+
+import numpy as np
+
+from .jit import Array, kernel
+from .union_find import pieces
+
+
+@kernel
+def absorb_islands(ends: Array, affinity: Array, labels: Array, anchored: Array) -> None:
+    """Relabel each connected piece that has no `anchored` region after the kept piece it is most attached to."""
+    piece, count = pieces(ends, labels)
+    kept, strongest = np.full(count, -1, np.int32), np.zeros(count, np.float32)
+    for region in range(len(labels)):
+        if anchored[region]:
+            kept[piece[region]] = labels[region]
+    offers, spreading = kept.copy(), True
+    while spreading:
+        for edge in range(ends.shape[1]):
+            a, b = piece[ends[0, edge]], piece[ends[1, edge]]
+            if (kept[a] < 0) != (kept[b] < 0):
+                island, host = (a, b) if kept[a] < 0 else (b, a)
+                if affinity[edge] > strongest[island]:
+                    strongest[island], offers[island] = affinity[edge], kept[host]
+        spreading = False
+        for at in range(count):
+            spreading |= offers[at] != kept[at]
+            kept[at] = offers[at]
+    for region in range(len(labels)):
+        if kept[piece[region]] >= 0:
+            labels[region] = kept[piece[region]]

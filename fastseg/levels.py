@@ -1,0 +1,72 @@
+"""Bring an image of any dtype and gain to one form: 16-bit levels that span its own range."""
+
+import numpy as np
+
+from .kernels.jit import Array
+from .kernels.levels import TOP_LEVEL, paired_extremes, quantise
+from .threads import in_bands
+
+SAMPLE_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
+"""What the kernels are compiled for. Other dtypes become the first of these that holds them."""
+
+_BLOCK = 1024  # pixels whose per-channel values are laid out in a row, so that the kernels vectorise
+
+_DIMMEST = 0.25  # a channel with less than this share of the widest channel's range is raised to it
+
+
+def to_levels(image: Array, mask: Array | None) -> Array:
+    """Levels as uint16 (z, y, x, channel), without constant channels, and 0 outside the mask."""
+    if mask is not None:
+        first_inside = np.unravel_index(mask.argmax(), mask.shape)
+        image = np.where(mask[..., None], image, image[first_inside] if mask.any() else image.dtype.type(0))
+    samples = _flat_samples(image)
+    low, high = _channel_ranges(samples, image.shape[2], image.shape[3])
+    spans = [b - a for a, b in zip(low, high, strict=True)]
+    varying = [c for c, span in enumerate(spans) if span > 0] or [0]
+    if len(varying) < len(spans):
+        samples = _flat_samples(image[..., varying])
+    widest = max(spans)
+    scale = [
+        [low[c] for c in varying],
+        [TOP_LEVEL / min(widest, spans[c] / _DIMMEST) if widest else 0.0 for c in varying],
+    ]
+    offsets, gains = np.array(scale)[:, None].repeat(_BLOCK, 1).reshape(2, -1)
+    levels = np.empty((*image.shape[:3], len(varying)), np.uint16)
+    flat, channels = levels.reshape(-1), len(varying)
+    count = flat.size // channels
+    in_bands(
+        lambda start, stop: quantise(samples, offsets, gains, flat, start * channels, stop * channels),
+        count=count,
+        pixels=count,
+    )
+    if mask is not None:
+        levels *= mask[..., None]
+    return levels
+
+
+def _flat_samples(image: Array) -> Array:
+    dtype = next((t for t in SAMPLE_TYPES if np.can_cast(image.dtype, t)), np.float64)
+    samples = np.require(image, dtype, "CA").reshape(-1)
+    samples.flags.writeable = False  # one compiled form for writable and read-only input
+    return samples
+
+
+def _channel_ranges(samples: Array, width: int, channels: int) -> tuple[list[float], list[float]]:
+    count = len(samples) // channels
+    # The next pixel and the three below. An image of one or two rows makes do with the next one.
+    steps = (1, width - 1, width, width + 1) if 1 < width < count // 2 else (min(1, count - 1),) * 4
+    offsets = np.array(steps) * channels
+    limits = np.iinfo(samples.dtype) if samples.dtype.kind == "u" else np.finfo(samples.dtype)
+
+    def extremes(start: int, stop: int) -> Array:
+        found = np.empty((2, _BLOCK * channels), samples.dtype)
+        found[0], found[1] = limits.max, limits.min
+        if not paired_extremes(samples, offsets, found[0], found[1], start * channels, stop * channels):
+            raise ValueError("image holds NaN or infinity: replace those values, or leave them out with mask")
+        return found
+
+    bands = np.concatenate(in_bands(extremes, count=count, pixels=count), axis=1)
+    lows, highs = np.ascontiguousarray(bands.reshape(2, -1, channels).transpose(0, 2, 1))
+    low, high = lows.min(axis=1), highs.max(axis=1)
+    # The two cross over in an image of very few pixels.
+    return np.minimum(low, high).tolist(), np.maximum(low, high).tolist()

@@ -1,0 +1,66 @@
+"""What a method is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from ..cells import Cells
+from ..graph import Graph
+from ..kernels.grid import Grid
+from ..kernels.jit import Array
+from ..limits import MAX_SCORES
+from ..seeds import Seeds
+from ..superpixels import Partition
+
+
+class Guesses(NamedTuple):
+    """What the boxes suggest, as labels for regions."""
+
+    label: Array  # the likely label, or -1
+    inside: dict[int, Array]  # for each boxed label, whether it may take each region
+
+
+class Solution(NamedTuple):
+    label: Array  # int32, for each region
+    beliefs: Callable[
+        [], tuple[Array, Array]
+    ]  # candidate labels and their weights, both (candidates, regions)
+
+
+class Method(ABC):
+    lab: ClassVar[bool] = True
+    """Whether colours are CIELAB, or the image's own channels scaled to 0-100."""
+
+    refines: ClassVar[bool] = False
+    """Whether to decide boundaries pixel by pixel even where cells are single pixels."""
+
+    @abstractmethod
+    def region_count(self, shape: tuple[int, ...]) -> float | None:
+        """How many SLIC regions to use by default, or None for `partition`."""
+
+    def cells_across(self, shape: tuple[int, ...]) -> float:
+        """How many cells a region should be across. With inf, cells are single pixels."""
+        return np.inf
+
+    def partition(self, cells: Cells) -> Partition:
+        raise NotImplementedError
+
+    @abstractmethod
+    def prepare(self, grid: Grid, graph: Graph) -> Any:
+        """Whatever `solve` needs that does not depend on the marks."""
+
+    @abstractmethod
+    def solve(self, grid: Grid, graph: Graph, prepared: Any, seeds: Seeds, guesses: Guesses) -> Solution:
+        """Label the regions, given two labels or more."""
+
+
+def every_label(labels: int, regions: int) -> Array:
+    """Candidates (labels, regions) for a method that weighs every label at every region."""
+    if labels * regions > MAX_SCORES:
+        raise ValueError(
+            f"scribbles hold {labels:,} labels, which over {regions:,} regions is past the limit of "
+            f"{MAX_SCORES:,} pairs: use method='fused', or fewer regions"
+        )
+    return np.broadcast_to(np.arange(labels, dtype=np.uint32)[:, None], (labels, regions))

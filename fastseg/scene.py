@@ -1,0 +1,105 @@
+"""A prepared image, and the path from marks to a label for every region."""
+
+import math
+import numbers
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .cells import pool_cells, region_steps
+from .graph import Graph, check_region_count, region_graph
+from .inputs import Shape, check_pixel_map
+from .kernels.grid import Grid
+from .kernels.jit import Array
+from .kernels.union_find import pieces
+from .levels import to_levels
+from .methods.base import Method, Solution, every_label
+from .methods.boxes import guess_from_boxes, spare_labels
+from .seeds import Seeds
+from .superpixels import drop_outside, given, single_cells, slic
+
+
+class Scene(NamedTuple):
+    """All the work that does not depend on the marks."""
+
+    method: Method
+    grid: Grid
+    graph: Graph
+    prepared: Any
+    refine: bool  # whether boundaries are decided pixel by pixel
+    island: Array | None  # each region's island of the mask
+
+
+class Verdict(NamedTuple):
+    """A label for each region. One past the last label stands for 0 where nothing else can be."""
+
+    seeds: Seeds
+    label: Array
+    spare: Array  # the label of pixels that a box shuts out
+    beliefs: Callable[[], tuple[Array, Array]]
+
+
+def prepare(
+    image: Array, shape: Shape, method: Method, regions: Any, spacing: tuple[float, ...], mask: Array | None
+) -> Scene:
+    volume, default = image.shape[:3], method.region_count(image.shape[:3])
+    count, own = _read_regions(regions, shape, default)
+    size = (1, 1, 1)
+    if count is not None and default is not None:
+        # Asking for fewer regions never coarsens the cells.
+        steps, across = region_steps(volume, spacing, max(count, default)), method.cells_across(volume)
+        size = tuple(max(round(step / across), 1) for step in steps)  # type: ignore[assignment]
+    levels = to_levels(image, mask)
+    cells = pool_cells(levels, mask, size, spacing, method.lab)
+    if count is not None:
+        # The default is a density, which a mask leaves as it is.
+        partition = slic(cells, count * mask.mean() if regions is None and mask is not None else count)
+    elif own is not None:
+        partition = given(cells, own)
+    else:
+        partition = method.partition(cells) if regions is None else single_cells(cells)
+    ids, found = drop_outside(partition, cells.inside)
+    grid = Grid(levels, np.empty((0, 0, 0), bool) if mask is None else mask, cells.size, cells.colours, ids)
+    graph = region_graph(cells, ids, found)
+    island = None if mask is None else pieces(graph.ends, np.zeros(found, np.int32))[0]
+    refine = count is not None and (method.refines or cells.size != (1, 1, 1))
+    return Scene(method, grid, graph, method.prepare(grid, graph) if found else None, refine, island)
+
+
+def _read_regions(regions: Any, shape: Shape, default: float | None) -> tuple[float | None, Array | None]:
+    """The `regions` option as a number of SLIC regions, or as the caller's own map, or as neither."""
+    if regions is None:
+        return default, None
+    if isinstance(regions, str):
+        if regions != "pixels":
+            raise ValueError(f"regions must be a number, a label array or 'pixels', but is {regions!r}")
+        check_region_count(math.prod(shape))
+        return None, None
+    if isinstance(regions, numbers.Real):
+        if isinstance(regions, bool) or not 1 <= float(regions) < math.inf or float(regions) % 1:
+            raise ValueError(f"regions must be a whole number from 1 up, but is {regions!r}")
+        count = min(float(regions), math.prod(shape))
+        check_region_count(count)
+        return count, None
+    return None, check_pixel_map("regions", regions, shape)
+
+
+def judge(scene: Scene, seeds: Seeds) -> Verdict:
+    graph, regions, labels = scene.graph, len(scene.graph.size), len(seeds.values)
+    if labels == 1 or regions == 0:
+        zeros = np.zeros(regions, np.int32)
+        inside, spare = {}, zeros
+        solution = Solution(
+            zeros.copy(), lambda: (every_label(1, regions), np.ones((1, regions), np.float32))
+        )
+    else:
+        guesses = guess_from_boxes(scene.grid, graph, seeds)
+        inside, spare = guesses.inside, spare_labels(graph, seeds)
+        solution = scene.method.solve(scene.grid, graph, scene.prepared, seeds, guesses)
+    if scene.island is not None:
+        reached = np.zeros(regions, bool)
+        for touched in (seeds.region, *inside.values()):
+            reached[scene.island[touched]] = True
+        solution.label[~reached[scene.island]] = labels
+    return Verdict(seeds, solution.label, spare, solution.beliefs)

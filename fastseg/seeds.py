@@ -1,0 +1,89 @@
+"""What the marks and boxes say about the regions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .inputs import as_int64, as_volume
+from .kernels.grid import Grid
+from .kernels.jit import Array
+from .kernels.runs import find_runs
+from .kernels.tally import COLOUR, COLOUR_STEPS, COUNT, POSITION, REGION, VALUE, tally
+from .limits import MAX_LABELS
+from .threads import in_bands
+
+
+class Seeds(NamedTuple):
+    """Labels are numbered by where they are marked, never by value, so that renaming them changes nothing.
+
+    A group is all the marks of one label in one region.
+    """
+
+    values: Array  # int64, each label's value; the last is 0 where no label is left to take the rest
+    background: int  # the label known to be the background, or -1
+    boxes: dict[int, tuple[int, ...]]  # by label: z, y, x starts, then stops
+    region: Array  # of each group, ascending
+    label: Array
+    count: Array  # of marked pixels
+    centre: Array  # (3, groups), in cells
+    colour: Array  # (channels, groups)
+    marks: Array  # the scribbles themselves
+
+    def majority(self, regions: int) -> Array:
+        """Each region's most marked label, or -1."""
+        labels, order = np.full(regions, -1, np.int32), self.count.argsort(kind="stable")
+        labels[self.region[order]] = self.label[order]
+        return labels
+
+
+def marked_runs(marks: Array) -> Array:
+    depth, height, width = marks.shape
+    return np.concatenate(
+        in_bands(find_runs, marks.reshape(-1), width, count=depth * height, pixels=marks.size // 4)
+    )
+
+
+def count_marks(grid: Grid, regions: int, runs: Array, earlier: Array | None = None) -> Array:
+    """Add runs to a table of groups (see `kernels.tally`), whose rows then depend on the marks alone."""
+    table = tally(_empty_table(grid) if earlier is None else earlier, runs, grid, regions)
+    order = np.lexsort(table.T[[VALUE, COUNT, POSITION + 2, POSITION + 1, POSITION, REGION]])
+    return table[order[table[order, COUNT] > 0]]
+
+
+def regions_under(grid: Grid, regions: int, runs: Array) -> Array:
+    return tally(_empty_table(grid), runs, grid, regions)[:, REGION]
+
+
+def _empty_table(grid: Grid) -> Array:
+    return np.empty((0, COLOUR + len(grid.colours) + 1), np.int64)
+
+
+def gather_seeds(
+    table: Array, marks: Array, boxes: dict[int, tuple[int, ...]], background: int | None
+) -> Seeds:
+    marked = table[:, VALUE].tolist()
+    signed = {as_int64(value): box for value, box in sorted(boxes.items(), key=lambda item: item[1])}
+    index = {value: at for at, value in enumerate(dict.fromkeys([*marked, *signed]))}
+    if len(index) > MAX_LABELS:
+        raise ValueError(
+            f"scribbles hold {len(index):,} labels, past the limit of {MAX_LABELS:,}: is it a photo?"
+        )
+    named = None if background is None else index.get(as_int64(background))
+    if (named is None and (background is not None or len(index) == 1)) or len(signed) == len(index):
+        named = index[0] = len(index)
+    means = (table[:, POSITION:-1] / table[:, COUNT, None]).T.astype(np.float32, order="C")
+    return Seeds(
+        values=np.array(list(index), np.int64),
+        background=-1 if named is None else named,
+        boxes={index[value]: _in_volume(box) for value, box in signed.items()},
+        region=table[:, REGION].copy(),
+        label=np.array([index[value] for value in marked], np.int32),
+        count=table[:, COUNT].astype(np.float32),
+        centre=means[:3],
+        colour=means[3:] / COLOUR_STEPS,
+        marks=marks,
+    )
+
+
+def _in_volume(box: tuple[int, ...]) -> tuple[int, ...]:
+    return box if len(box) == 6 else (0, *box[:2], *as_volume(box[2:]))

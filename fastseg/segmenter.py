@@ -1,0 +1,189 @@
+"""`segment` and `Segmenter`."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import inputs
+from .confidence import pixel_scores
+from .inputs import Array, Boxes, ChannelAxis
+from .methods.atp import ATP
+from .methods.base import Method
+from .methods.fused import Fused
+from .methods.lgc import LGC
+from .painter import paint_pixels
+from .scene import Verdict, judge, prepare
+from .seeds import count_marks, gather_seeds, marked_runs
+
+METHODS: dict[str, Method] = {"fused": Fused(), "atp": ATP(), "lgc": LGC()}
+
+
+class Options(TypedDict, total=False):
+    """The keyword options of `Segmenter`, which `segment` and `Canvas` take too."""
+
+    method: str | Method
+    regions: int | Literal["pixels"] | ArrayLike | None
+    background: int | None
+    channel_axis: ChannelAxis
+    spacing: Sequence[float] | None
+    mask: ArrayLike | None
+
+
+class Segmenter:
+    """An image prepared once, to be segmented with any number of scribbles.
+
+    It is immutable and picklable, keeps no reference to its inputs, and many threads may use it at once.
+
+    Parameters
+    ----------
+    image : array of shape (rows, cols) or (slices, rows, cols), with or without a channel axis
+        Any real dtype. Three channels are taken as sRGB.
+    method : "fused", "atp", "lgc", or a `Fused`, `ATP` or `LGC`
+    regions : int, "pixels" or a label array of the image's shape
+        About how many superpixels to use, or which. By default the method decides from the image's size.
+    background : int
+        The background's label. With 0, or until that label is marked, every mark is on an object and the rest
+        gets 0. Left out, two labels or more share the whole image.
+    channel_axis : int, None or "auto"
+        None means no channels. "auto" takes a last axis of up to 4, or the last of four axes.
+    spacing : one positive number for each spatial axis
+        The size of a voxel, in any unit.
+    mask : bool array of the image's shape
+        Pixels outside it take no part and get label 0, as do its islands that have no marks.
+
+    Examples
+    --------
+    >>> import numpy as np, fastseg
+    >>> image = np.zeros((60, 80)); image[20:40, 30:50] = 1
+    >>> scribbles = np.zeros((60, 80), np.uint8); scribbles[30, 35:45] = 7
+    >>> segmenter = fastseg.Segmenter(image)
+    >>> int((segmenter.segment(scribbles) == 7).sum())
+    400
+    """
+
+    __slots__ = ("_background", "_scene", "_shape")
+
+    def __init__(
+        self,
+        image: ArrayLike,
+        *,
+        method: str | Method = "fused",
+        regions: int | Literal["pixels"] | ArrayLike | None = None,
+        background: int | None = None,
+        channel_axis: ChannelAxis = "auto",
+        spacing: Sequence[float] | None = None,
+        mask: ArrayLike | None = None,
+    ) -> None:
+        if not isinstance(method, Method) and not (isinstance(method, str) and method in METHODS):
+            raise (ValueError if isinstance(method, str) else TypeError)(
+                f"method must be 'fused', 'atp', 'lgc' or an object such as fastseg.LGC(), but is {method!r}"
+            )
+        pixels, self._shape = inputs.check_image(image, channel_axis)
+        self._background = (
+            None if background is None else inputs.check_label("background", background, least=0)
+        )
+        self._scene = prepare(
+            pixels,
+            self._shape,
+            METHODS[method] if isinstance(method, str) else method,
+            regions,
+            inputs.check_spacing(spacing, self._shape),
+            inputs.check_mask(mask, self._shape),
+        )
+
+    @property
+    def regions(self) -> Array:
+        """The superpixels: read-only int32 of the image's shape, numbered from 0, with -1 outside the mask.
+
+        >>> import numpy as np, fastseg
+        >>> fastseg.Segmenter(np.eye(2), regions="pixels").regions.tolist()
+        [[0, 1], [2, 3]]
+        """
+        grid = self._scene.grid
+        ids = grid.to_pixels(grid.regions.view(np.int32))
+        if grid.mask.size:
+            ids[~grid.mask] = -1
+        ids.flags.writeable = False
+        return ids.reshape(self._shape)
+
+    def segment(self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None) -> Array:
+        """A label for every pixel, with the shape, dtype and values of `scribbles`.
+
+        In `scribbles`, 0 is unmarked. `boxes` maps labels to half-open (top, left, bottom, right), or to six
+        numbers in a volume; such a label appears only inside its box, its own marks aside.
+
+        >>> import numpy as np, fastseg
+        >>> image = np.zeros((60, 80)); image[20:40, 30:50] = 1
+        >>> int((fastseg.Segmenter(image).segment(boxes={2: (15, 25, 45, 55)}) == 2).sum())
+        400
+        """
+        verdict, dtype = self._judge(scribbles, boxes)
+        return inputs.from_codes(self._paint(verdict), dtype).reshape(self._shape)
+
+    def scores(self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None) -> Array:
+        """Each label's confidence, as float32 (labels, *shape) that sums to 1 at every pixel.
+
+        Planes are in ascending order of label, with a first plane for 0 whenever 0 can result. The largest score
+        is that of the label which `segment` returns.
+
+        >>> import numpy as np, fastseg
+        >>> scribbles = np.zeros((8, 8), int); scribbles[0, 0], scribbles[7, 7] = 1, 2
+        >>> fastseg.Segmenter(np.eye(8)).scores(scribbles).shape
+        (2, 8, 8)
+        """
+        verdict, _ = self._judge(scribbles, boxes)
+        return pixel_scores(self._scene, verdict, self._paint).reshape(-1, *self._shape)
+
+    def _judge(self, scribbles: ArrayLike | None, boxes: Boxes | None) -> tuple[Verdict, np.dtype[Any]]:
+        labels = inputs.check_scribbles(scribbles, boxes, self._shape)
+        checked, marks = (
+            inputs.check_boxes(boxes, self._shape, labels.dtype),
+            inputs.read_only(inputs.as_codes(labels)),
+        )
+        table = self._count(marked_runs(marks), labels.dtype)
+        if len(table) == 0 and not checked:
+            where = " inside the mask" if self._scene.grid.mask.size else ""
+            raise ValueError(
+                f"scribbles hold no marks{where}: set some pixels to a label from 1 up, or pass boxes"
+            )
+        return judge(self._scene, gather_seeds(table, marks, checked, self._background)), labels.dtype
+
+    def _count(self, runs: Array, dtype: np.dtype[Any]) -> Array:
+        inputs.check_not_negative(runs[:, 2], dtype)
+        return count_marks(self._scene.grid, len(self._scene.graph.size), runs)
+
+    def _paint(self, verdict: Verdict) -> Array:
+        out = np.empty_like(verdict.seeds.marks)
+        paint_pixels(self._scene, verdict, out)
+        return out
+
+
+def segmenter_for(image: ArrayLike, scribbles: ArrayLike | None, options: Options) -> Segmenter:
+    """A `Segmenter` that reads the image's axes by the scribbles' shape, unless the options say how."""
+    if scribbles is not None:
+        image, marks = inputs.as_image(image), inputs.as_numbers("scribbles", scribbles)
+        _, axis = inputs.spatial_layout(image.shape, options.get("channel_axis", "auto"), marks.shape)
+        options = {**options, "channel_axis": axis}
+    return Segmenter(image, **options)
+
+
+def segment(
+    image: ArrayLike,
+    scribbles: ArrayLike | None = None,
+    *,
+    boxes: Boxes | None = None,
+    **options: Unpack[Options],
+) -> Array:
+    """Segment an image from scribbles, boxes or both.
+
+    `scribbles` has one whole number for each pixel, 0 where unmarked, and the result has its shape, dtype and
+    label values. See `Segmenter` for the image and the options, and `Segmenter.segment` for `boxes`.
+
+    >>> import numpy as np, fastseg
+    >>> image = np.array([[0, 0, 0, 9, 9, 9]])
+    >>> fastseg.segment(image, np.array([[7, 0, 0, 0, 0, 200]])).tolist()
+    [[7, 7, 7, 200, 200, 200]]
+    """
+    return segmenter_for(image, scribbles, options).segment(scribbles, boxes=boxes)

@@ -1,0 +1,52 @@
+"""When compiling happens."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numba.core import event
+
+from .canvas import Canvas
+from .levels import SAMPLE_TYPES
+from .methods.candidates import CHANNELS
+from .segmenter import METHODS, Segmenter
+
+
+def warmup() -> None:
+    """Compile every kernel now, or load it from Numba's disk cache, so that no later call has to.
+
+    That covers all methods, options, dtypes and layouts, in photos and volumes.
+
+    >>> import fastseg
+    >>> fastseg.warmup()
+    """
+    image = np.arange(24 * 24 * 3).reshape(24, 24, 3) % 251
+    scribbles = np.diag(np.arange(24) % (CHANNELS + 2))
+    mask, boxes = ~np.eye(24, k=3, dtype=bool), {1: (0, 0, 12, 12)}
+    for dtype in SAMPLE_TYPES:
+        Segmenter(image.astype(dtype))
+    for method in METHODS:
+        Segmenter(image, method=method, mask=mask).segment(scribbles, boxes=boxes)
+    for width in (np.uint8, np.uint16, np.uint32, np.uint64):
+        Segmenter(image).scores(scribbles.astype(width))
+        Canvas(image, scribbles.astype(width), regions=4).stroke([(5, 15)], label=1)
+
+
+class _FirstCompile(event.Listener):
+    def __init__(self, callback: Callable[[], object]) -> None:
+        self._pending = [callback]
+
+    def on_start(self, event: Any) -> None:
+        if self._pending:
+            self._pending.pop()()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+@contextmanager
+def announce_compiling(callback: Callable[[], object]) -> Iterator[None]:
+    """Call `callback` once, if Numba starts to compile inside this context."""
+    with event.install_listener("numba:compile", _FirstCompile(callback)):
+        yield

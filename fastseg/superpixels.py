@@ -1,0 +1,85 @@
+"""The ways to part cells into regions. Each returns a uint32 map and the number of regions in it."""
+
+import math
+
+import numpy as np
+
+from .cells import Cells, region_steps
+from .kernels.components import absorb_fragments, components
+from .kernels.jit import Array
+from .kernels.slic import assign, move_centres, tile_grid
+from .kernels.watershed import gradient, watershed
+from .threads import in_bands
+
+Partition = tuple[Array, int]
+
+COMPACTNESS = 8.0
+"""The colour difference, in CIELAB units, that SLIC weighs as much as one region's width."""
+
+_FRAGMENT = 0.25  # of a region's size, below which a piece joins a neighbour
+
+
+def slic(cells: Cells, count: float) -> Partition:
+    """About `count` connected SLIC regions."""
+    colours, shape = cells.colours, cells.colours.shape[1:]
+    cover = 1.0 if cells.inside is None else max(cells.inside.mean(), 1e-9)
+    steps = region_steps(shape, cells.extent, count / cover)
+    depth, height, width = (round(extent / step) for extent, step in zip(shape, steps, strict=True))
+    grid, total = (depth, height, width), math.prod(shape)
+    lengths = [step * size for step, size in zip(steps, cells.extent, strict=True)]
+    length = min((a for a, centres in zip(lengths, grid, strict=True) if centres > 1), default=1)
+    weights = np.array([(COMPACTNESS * size / length) ** 2 for size in cells.extent], np.float32)
+    # Centres barely change when they are fitted to a sample, as long as each block holds some of it.
+    stride = max(int(min(steps[1:]) / 2), 1)
+    nearest, centres = tile_grid(shape, grid), np.zeros((math.prod(grid), 3 + len(colours)), np.float32)
+    for rows in (stride, 1):
+        move_centres(colours, nearest, stride, centres)
+        in_bands(assign, colours, centres, grid, weights, rows, nearest, count=shape[1], pixels=4 * total)
+    if cells.inside is not None:
+        nearest[~cells.inside] = len(centres)
+    ids, found = components(nearest)
+    inside = np.empty(0, bool) if cells.inside is None else cells.inside.reshape(-1)
+    return ids, absorb_fragments(ids, found, colours, inside, math.ceil(_FRAGMENT * total / len(centres)))
+
+
+def basins(cells: Cells) -> Partition:
+    """The watershed of the colour gradient, with a region for every local minimum."""
+    slope = np.empty(cells.colours.shape[1:], np.float32)
+    in_bands(gradient, cells.colours, slope, count=slope.shape[0] * slope.shape[1], pixels=slope.size)
+    if cells.inside is not None:
+        slope[~cells.inside] = np.inf
+    return watershed(cells.colours, slope)
+
+
+def single_cells(cells: Cells) -> Partition:
+    """Every cell on its own."""
+    count = cells.colours[0].size
+    return np.arange(count, dtype=np.uint32).reshape(cells.colours.shape[1:]), count
+
+
+def given(cells: Cells, values: Array) -> Partition:
+    """The caller's own regions, which need not be connected, cut apart only between islands of the mask."""
+    ids, count = _rank(values.reshape(cells.colours.shape[1:]))
+    if cells.inside is None:
+        return ids, count
+    return _rank(components(cells.inside.astype(np.uint32))[0].astype(np.int64) * count + ids)
+
+
+def _rank(values: Array) -> Partition:
+    # Sorting one value for each run is far quicker than sorting them all.
+    flat = values.reshape(-1)
+    starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1])))
+    _, first, ranks = np.unique(flat[starts], return_index=True, return_inverse=True)
+    by_appearance = first.argsort().argsort().astype(np.uint32)
+    return by_appearance[ranks].repeat(np.diff(starts, append=len(flat))).reshape(values.shape), len(first)
+
+
+def drop_outside(partition: Partition, inside: Array | None) -> Partition:
+    """Keep only the regions inside the mask. Cells outside it get the new count as their number."""
+    ids, count = partition
+    if inside is None:
+        return partition
+    kept = np.zeros(count, bool)
+    kept[ids[inside]] = True
+    count = int(kept.sum())
+    return np.where(kept, kept.cumsum() - 1, count).astype(np.uint32)[ids], count
