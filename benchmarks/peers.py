@@ -127,23 +127,19 @@ def alpha_expansion(case: Case) -> Stages:
     return graph.expansion, read
 
 
-def _returning(solver: Callable[[], Array]) -> Stages:
+def returning(solver: Callable[[], Array]) -> Stages:
     results: list[Array] = []
     return lambda: results.append(solver()), results.pop
 
 
 def random_walker(case: Case) -> Stages:
-    channel_axis = -1 if case.image.ndim > case.scribbles.ndim else None
-    return _returning(
-        lambda: segmentation.random_walker(
-            case.image, case.scribbles, spacing=case.spacing, channel_axis=channel_axis
-        )
-    )
+    options = {"channel_axis": -1, "beta": 1000} if case.scribbles.ndim == 2 else {"spacing": case.spacing}
+    return returning(lambda: segmentation.random_walker(case.image, case.scribbles, **options))
 
 
 def skimage_watershed(case: Case) -> Stages:
     gradient = filters.sobel(case.image)
-    return _returning(lambda: segmentation.watershed(gradient, case.scribbles))
+    return returning(lambda: segmentation.watershed(gradient, case.scribbles))
 
 
 WATERSHED = "OpenCV watershed"

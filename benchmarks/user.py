@@ -61,7 +61,7 @@ def agreeing_changes(segment: Callable[[Array], Array], case: Case, trials: int 
 def edits(
     canvas: "fastseg.Canvas", case: Case, count: int, scale: int = 1
 ) -> Iterator[tuple[str, Callable[[], object]]]:
-    """Named edits to make in turn: six in ten mark the truth, two mark another label, one erases, one undoes."""
+    """Named edits to make in turn. Of ten, six mark the truth, two a wrong label, one erases, one undoes."""
     meant = np.array(canvas.labels if case.truth is None else case.truth)
     labels = int(meant.max())
     paint = partial(canvas.stroke, radius=BRUSH_RADIUS * scale)

@@ -1,0 +1,89 @@
+"""Measure fastseg beside its peers, and write the tables and plots of docs/benchmarks.md."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import fastseg
+
+from .accuracy import accuracy, comparison, terms
+from .load import load
+from .measure import python
+from .report import ROOT, duration, machine, publish, table
+from .sizes import sizes
+from .speed import speed
+from .trials import Trials
+
+
+def calls(trials: Trials) -> str:
+    with TemporaryDirectory() as folder:
+        results = Path(folder, "timings.json")
+        python("-m", "pytest", "benchmarks/test_timings.py", f"--benchmark-json={results}", cwd=ROOT)
+        timings = json.loads(results.read_text(encoding="utf-8"))["benchmarks"]
+    groups: dict[str, list[list[str]]] = {}
+    for timing in timings:
+        times = [duration(timing["stats"][name]) for name in ("median", "iqr")]
+        groups.setdefault(timing["group"], []).append([f"`{timing['param']}`", *times])
+    return "\n\n".join(
+        table([group, "median", "interquartile range"], rows) for group, rows in groups.items()
+    )
+
+
+def script(name: str, trials: Trials) -> str:
+    return python("-m", f"benchmarks.{name}", *([trials.data.resolve()] if trials.data else []), cwd=ROOT)
+
+
+SCORED: dict[str, Callable[[Trials], str]] = {"comparison": comparison, "accuracy": accuracy, "terms": terms}
+TIMED: dict[str, Callable[[Trials], str]] = {
+    "speed": speed,
+    "load": load,
+    "sizes": sizes,
+    "calls": calls,
+    "files": partial(script, "files"),
+    "widget": partial(script, "widget"),
+}
+SECTIONS = SCORED | TIMED
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all that can run)"
+    )
+    parser.add_argument(
+        "--data", type=Path, help="the folder of public sets; without it, built-in images are timed"
+    )
+    parser.add_argument("--limit", type=int, metavar="N", help="use only the first N cases of each set")
+    parser.add_argument(
+        "--patience", type=float, default=3, metavar="SECONDS", help="skip longer cases in 'sizes'"
+    )
+    parser.add_argument(
+        "--docs", type=Path, default=ROOT / "docs", help="the folder with the benchmarks.md to update"
+    )
+    options = parser.parse_args()
+    available = SECTIONS if options.data else TIMED
+    for name in options.sections:
+        if name not in available:
+            parser.error(f"{name} needs --data" if name in SECTIONS else f"there is no section {name!r}")
+    if options.data and not (options.data / "grabcut").is_dir():
+        parser.error(f"{options.data} holds no folder 'grabcut'; docs/benchmarks.md gives the layout")
+
+    fastseg.warmup()
+    page = options.docs / "benchmarks.md"
+    publish(page, "machine", machine())
+    trials = Trials(options.data, options.limit, options.patience, options.docs)
+    for name in options.sections or available:
+        start = perf_counter()
+        text = SECTIONS[name](trials)
+        publish(page, name, text)
+        print(f"## {name} ({duration(perf_counter() - start)})\n\n{text}\n", flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

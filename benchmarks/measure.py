@@ -1,0 +1,48 @@
+"""Clocks and memory gauges."""
+
+import subprocess
+import sys
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+
+def once(call: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    """Seconds for one call."""
+    start = perf_counter()
+    call(*arguments, **options)
+    return perf_counter() - start
+
+
+def typical(call: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    """Median seconds of five calls, or of as many as start within 0.15 s."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 0.15:
+        times.append(once(call, *arguments, **options))
+    return median(times)
+
+
+@contextmanager
+def tracing() -> Iterator[None]:
+    """Count what Python, NumPy and Numba allocate from here on, in every thread."""
+    tracemalloc.start()
+    try:
+        yield
+    finally:
+        tracemalloc.stop()
+
+
+def peak_bytes(call: Callable[..., object], *arguments: Any) -> int:
+    """The most that one call holds at a time, its result included."""
+    with tracing():
+        call(*arguments)
+        return tracemalloc.get_traced_memory()[1]
+
+
+def python(*arguments: object, **options: Any) -> str:
+    """What a new interpreter prints."""
+    command = [sys.executable, "-X", "utf8", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8", **options).stdout
