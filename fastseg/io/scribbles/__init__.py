@@ -72,6 +72,8 @@ def _aligned(image: Array, shape: tuple[int, ...], channel_axis: int | None) -> 
             return image
         size = image.shape[:-1] if image.shape[-1] <= 4 else size
     advice = "turn them upright" if shape == size[::-1] else "draw them at the image's size"
+    if shape == size[1:]:
+        advice = "mark the whole volume or, if its first axis holds channels, set the channel axis to 0"
     raise Unusable(f"the scribbles are {size_text(shape)}, but the image is {size_text(size)}; {advice}")
 
 

@@ -42,7 +42,7 @@ class Naming:
         entry = self.entry(first)
         return Unusable(
             f"two brushes, {_hex(first)} and {_hex(second)}, both snap to the colour "
-            f"{entry if isinstance(entry, str) else _hex(entry)}; repaint one, or give each a label with colors"
+            f"{entry if isinstance(entry, str) else _hex(entry)}; repaint one, or label each with colors"
         )
 
 

@@ -1,0 +1,150 @@
+"""The command's arguments and help."""
+
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from pathlib import Path
+from typing import NoReturn
+
+from .. import __version__
+from . import values
+from .messages import one_line
+
+_EXAMPLES = {
+    "demo": ["demo -o fastseg-demo"],
+    "segment": [
+        "segment photo.jpg strokes.png -o labels.png --overlay overlay.jpg",
+        "segment photo.jpg strokes.png -o labels.png --background blue --cutout object.png",
+        "segment photo.jpg --box 20,40,300,420 -o labels.png",
+        "segment scan.nii.gz marks.nii.gz -o labels.nii.gz",
+    ],
+    "batch": [
+        "batch photos strokes -o labels --background 1 --cutout",
+        "batch photos strokes -o labels --resume --scheduler tcp://127.0.0.1:8786",
+    ],
+}
+_EXTRAS = {
+    "overlay": "the image with the labels drawn over it",
+    "cutout": "the objects on a transparent ground",
+    "coco": "COCO JSON with run-length masks",
+}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, one_line(f"fastseg: error: {message} (see {self.prog} --help)") + "\n")
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="fastseg",
+        description="Segment images and volumes from scribbles.",
+        epilog=_examples([examples[0] for examples in _EXAMPLES.values()]),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"fastseg {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary, add_arguments in (
+        ("demo", "segment a sample photo", _add_demo),
+        ("segment", "segment one image or volume", _add_segment),
+        ("batch", "segment a folder, pairing images and scribbles by name", _add_batch),
+    ):
+        add_arguments(
+            commands.add_parser(
+                name,
+                help=summary,
+                description=f"{summary.capitalize()}.",
+                epilog=_examples(_EXAMPLES[name]),
+                formatter_class=RawDescriptionHelpFormatter,
+            )
+        )
+    return parser
+
+
+def _examples(lines: list[str]) -> str:
+    return "examples:" + "".join(f"\n  fastseg {line}" for line in lines)
+
+
+def _add_demo(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, default="fastseg-demo", metavar="DIR", help="%(default)s"
+    )
+
+
+def _add_segment(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("image", type=Path, help="JPEG, PNG, TIFF, WebP, BMP, NIfTI or .npy")
+    add("scribbles", type=Path, nargs="?", help="a label image or brush strokes; optional with --box")
+    add(
+        "-o", "--output", type=Path, required=True, metavar="FILE", help="labels: .png, .tif, .nii[.gz], .npy"
+    )
+    for name, content in _EXTRAS.items():
+        add(f"--{name}", type=Path, metavar="FILE", help=f"also write {content}")
+    _add_segmentation(parser, "FILE")
+
+
+def _add_batch(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("images", type=Path, help="a folder of images")
+    add("scribbles", type=Path, help="a folder of scribbles, named as the images but for the extension")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the labels")
+    add("--format", choices=("png", "tif", "nii", "nii.gz", "npy"), help="default: png, or a scan's own")
+    for name, content in _EXTRAS.items():
+        add(f"--{name}", action="store_true", help=f"also write {content}, in DIR/{name}")
+    add("--resume", action="store_true", help="skip the images whose outputs exist")
+    add("--workers", type=values.count, metavar="N", help="images at a time (default: one a core)")
+    add("--scheduler", metavar="ADDRESS", help="use this Dask cluster, whose workers must see the same files")
+    _add_segmentation(parser, "PATH")
+
+
+def _add_segmentation(parser: ArgumentParser, path: str) -> None:
+    add = parser.add_argument_group("segmentation").add_argument
+    add("--method", choices=("fused", "atp", "lgc"), type=str.lower, default="fused", help="default: fused")
+    add(
+        "--background",
+        type=values.label,
+        metavar="LABEL",
+        help="the background's label or brush, which the cut-out and COCO omit; 0 if all marks are objects",
+    )
+    add(
+        "--box",
+        type=values.box,
+        action="append",
+        default=[],
+        metavar="[LABEL:]T,L,B,R",
+        help="keep a label inside top, left, bottom and right (six numbers in a volume); repeatable",
+    )
+    add(
+        "--colors",
+        type=values.colors,
+        action="extend",
+        metavar="COLOR=LABEL,...",
+        help="the label of each brush, in place of the fixed palette: red=1,#00a2e8=2",
+    )
+    add(
+        "--regions", type=values.regions, metavar=f"N|pixels|{path}", help="how many superpixels, or your own"
+    )
+    add("--mask", type=Path, metavar=path, help="pixels that are 0 in this image take no part")
+    add("--spacing", type=values.spacing, metavar="Z,Y,X", help="voxel size (default: the file's)")
+    add(
+        "--channel-axis",
+        type=values.channel_axis,
+        default="auto",
+        metavar="AXIS|none",
+        help="where a bare array has its channels (default: as the file says, or last)",
+    )
+    add = parser.add_argument_group("settings of the methods").add_argument
+    add(
+        "--steepness",
+        type=float,
+        metavar="X",
+        help="atp: higher makes it cheaper to cut between like regions",
+    )
+    add("--alpha", type=float, metavar="X", help="lgc: how far labels spread, below 1")
+    add("--kernel-width", type=float, metavar="X", help="lgc: the scale of colour differences")
+    add(
+        "--weight",
+        type=values.weight,
+        action="append",
+        default=[],
+        metavar="TERM=X",
+        help="fused: the weight of a term, a field of fastseg.Fused; repeatable",
+    )

@@ -1,0 +1,26 @@
+"""`fastseg segment`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from .job import Job, run_job
+from .messages import list_labels, say
+
+
+def run(options: Namespace) -> int:
+    if options.scribbles is None and not options.box:
+        raise ValueError("give a file of scribbles after the image, or --box")
+    paths = {
+        "labels": options.output,
+        "overlay": options.overlay,
+        "cutout": options.cutout,
+        "coco": options.coco,
+    }
+    outputs = {name: path for name, path in paths.items() if path}
+    regions = options.regions if isinstance(options.regions, Path) else None
+    outcome = run_job(Job(options.image, options.scribbles, outputs, options.mask, regions), options)
+    say(f"labels found: {list_labels(outcome.labels, options.colors)}")
+    if outcome.left_out and options.background is None:
+        say(f"the cut-out leaves out label {outcome.left_out}, which holds the frame; see --background")
+    say(f"wrote {', '.join(map(str, outputs.values()))}")
+    return 0

@@ -1,0 +1,131 @@
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastseg
+from fastseg import read_image, read_scribbles
+from fastseg.cli import executors
+
+
+@pytest.fixture
+def pairs(fastseg_command, scene):
+    """Makes pairs of files with the given stems, and returns the labels that each should get."""
+
+    def make(*stems):
+        for folder, source in (("images", "photo.png"), ("scribbles", "paint.png")):
+            os.makedirs(folder, exist_ok=True)
+            for stem in stems:
+                shutil.copy(source, f"{folder}/{stem}.png")
+        return fastseg.segment(read_image("photo.png"), read_scribbles("marks.png"))
+
+    return make
+
+
+def assert_finished(stems, labels):
+    assert sorted(path.stem for path in Path("out").glob("[!.]*.png")) == sorted(stems)
+    for stem in stems:
+        np.testing.assert_array_equal(read_scribbles(f"out/{stem}.png"), labels)
+
+
+def test_files_pair_by_stem(fastseg_command, pairs):
+    stems = ["a", "a.v2", "caf\xe9 noir"]
+    labels = pairs(*stems)
+    os.rename("images/a.png", "images/a.PNG")
+    os.rename("scribbles/caf\xe9 noir.png", "scribbles/cafe\u0301 noir.png")
+    for junk in ("images/._a.png", "images/Thumbs.db", "scribbles/notes.txt"):
+        Path(junk).write_text("not an image")
+    run = fastseg_command("batch images scribbles -o out --cutout --coco --overlay --background 1")
+    assert run.status == 0 and "3/3" in run.err and "1 (blue), 2 (red)" in run.out
+    assert_finished(stems, labels)
+    assert [len(os.listdir(f"out/{name}")) for name in ("cutout", "coco", "overlay")] == [3, 3, 3]
+
+
+def test_bad_files_are_named_and_the_rest_finished(fastseg_command, pairs):
+    labels = pairs("broken", "good", "lonely", "orphan", "twin", "zebra")
+    Path("images/broken.png").write_bytes(b"\x89PNG")
+    os.remove("scribbles/lonely.png")
+    os.remove("images/orphan.png")
+    shutil.copy("photo.png", "images/twin.jpg")
+    run = fastseg_command("batch images scribbles -o out --workers 2")
+    assert run.status == 1 and "2 segmented, 0 skipped, 4 failed" in run.out
+    assert all(name in run.err for name in ("broken.png", "lonely.png", "orphan.png", "twin.jpg"))
+    assert_finished(["good", "zebra"], labels)
+
+
+def test_only_resume_skips_finished_outputs(fastseg_command, pairs):
+    labels = pairs("a", "b")
+    os.mkdir("out")
+    Path("out/a.png").write_text("earlier")
+    assert "1 segmented, 1 skipped" in fastseg_command("batch images scribbles -o out --resume").out
+    assert Path("out/a.png").read_text() == "earlier"
+    assert "0 segmented, 2 skipped" in fastseg_command("batch images scribbles -o out --resume").out
+    assert fastseg_command("batch images scribbles -o out").status == 0
+    assert_finished(["a", "b"], labels)
+
+
+def test_masks_pair_by_stem_too(fastseg_command, pairs):
+    labels = pairs("a")
+    os.mkdir("masks")
+    np.save("masks/a.npy", np.tri(*labels.shape, 50))
+    assert fastseg_command("batch images scribbles -o out --mask masks --format npy").status == 0
+    np.testing.assert_array_equal(np.load("out/a.npy") > 0, np.tri(*labels.shape, 50))
+
+
+@pytest.mark.skipif(multiprocessing.get_all_start_methods()[0] != "fork", reason="workers must see the patch")
+def test_an_image_that_kills_its_worker_fails_alone(fastseg_command, pairs, monkeypatch):
+    stems = [f"{index:02}" for index in range(20)]
+    labels, run_job = pairs(*stems), executors.run_job
+    monkeypatch.setattr(
+        executors,
+        "run_job",
+        lambda job, options: os._exit(9) if job.image.stem == "03" else run_job(job, options),
+    )
+    run = fastseg_command("batch images scribbles -o out --workers 2")
+    assert run.status == 1 and "03.png: its worker died" in run.err
+    assert_finished(stems[:3] + stems[4:], labels)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler on the loopback address, a client of it, and two worker processes."""
+    distributed = pytest.importorskip("distributed")
+    with (
+        distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as scheduler,
+        distributed.Client(scheduler, set_as_default=False) as client,
+    ):
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
+        command += ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard"]
+        (tmp_path / "elsewhere").mkdir()
+        workers = [subprocess.Popen(command, cwd=tmp_path / "elsewhere") for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            yield client, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_a_dask_cluster_finishes_though_a_worker_is_killed(pairs, cluster):
+    client, workers = cluster
+    stems = [f"{index:03}" for index in range(150)]
+    labels = pairs(*stems, "broken")
+    Path("images/broken.png").write_bytes(b"\x89PNG")
+    command = [sys.executable, "-m", "fastseg", "batch", "images", "scribbles", "-o", "out"]
+    command += ["--scheduler", client.scheduler.address]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as batch:
+        while batch.poll() is None and not any(Path("out").glob("[!.]*.png")):
+            time.sleep(0.005)
+        workers[0].kill()
+        finished_before = len(os.listdir("out"))
+        errors = batch.communicate(timeout=300)[1]
+    assert finished_before < len(stems) and len(client.nthreads()) == 1
+    assert batch.returncode == 1 and errors.count("error:") == 1 and "broken.png" in errors
+    assert_finished(stems, labels)
