@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..inputs import as_image, as_numbers
 from ..io.raster import FilePath
 from ..startup import announce_compiling, warmup
 from .brushes import checked_names, default_background
@@ -15,6 +17,8 @@ from .session import read_session
 
 if TYPE_CHECKING:
     from .editor import Editor
+
+_warm_up_once = cache(warmup)
 
 
 def edit(
@@ -66,12 +70,12 @@ def edit(
         scribbles, boxes, saved_names, background = read_session(resume)
         names = saved_names | names
         options.setdefault("background", background)
-    marks = None if scribbles is None else np.asarray(scribbles)
+    marks = None if scribbles is None else as_numbers("scribbles", scribbles)
     if marks is not None and marks.dtype == bool:
         marks = marks.astype(np.uint8)  # Room for a second brush.
     if "background" not in options:
         options["background"] = default_background(marks, boxes or {})
     with announce_compiling(lambda: print("fastseg is compiling its kernels, once…", file=sys.stderr)):
-        editor = Editor(np.asarray(image), marks, boxes, names, options)
-        warmup()
+        editor = Editor(as_image(image), marks, boxes, names, options)
+        _warm_up_once()  # So that no stroke waits for the compiler.
     return editor

@@ -5,6 +5,8 @@ from itertools import count
 
 import numpy as np
 
+from ..inputs import check_label
+
 MAX_LABEL = 2**32 - 1
 """The browser holds labels in 32 bits at most."""
 
@@ -38,11 +40,12 @@ def name_brushes(
     offered = {*labels, *names, *([background] if background else [])}
     if offered <= {background}:
         offered.add(free_label(offered))
-    largest = min(np.iinfo(dtype).max, MAX_LABEL)
     for label in offered:
-        if not 0 < label <= largest:
-            raise ValueError(f"label {label} is out of range: with {dtype} scribbles, use 1 to {largest}")
+        if check_label("a brush's label", label, dtype) > MAX_LABEL:
+            raise ValueError(
+                f"a brush's label is {label}, but the editor takes up to {MAX_LABEL}: renumber it"
+            )
     return {
-        int(label): names.get(label, "Background" if label == background else f"Label {label}")
-        for label in sorted(offered)
+        label: names.get(label, "Background" if label == background else f"Label {label}")
+        for label in sorted(map(int, offered))
     }

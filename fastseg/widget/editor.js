@@ -79,6 +79,7 @@ const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 const sameJson = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 const cssColor = (rgb) => `rgb(${rgb.join(",")})`;
 const packed = ([red, green, blue], alpha) => (red | (green << 8) | (blue << 16) | ((alpha * 255) << 24)) >>> 0;
+const paler = (rgb) => rgb.map((value) => (value + 2 * 255) / 3); // Shows even on a picture of its own hue.
 const copyOf = (view) => view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength);
 
 /** Maps the pixels of one slice to the stage, in CSS pixels. */
@@ -203,9 +204,9 @@ class Painter {
   setColors(brushes, opacity) {
     this.colors = new Map(brushes.map(({ label, color, is_background }) => [label, {
       fill: is_background ? 0 : packed(color, opacity),
-      outline: is_background ? 0 : packed(color, 1),
+      outline: is_background ? 0 : packed(paler(color), 1),
       mark: packed(color, Math.min(1, opacity + 0.4)),
-      markOutline: packed(color.map((value) => (value + 2 * 255) / 3), 1),
+      markOutline: packed(paler(color), 1),
     }]));
   }
 
@@ -329,6 +330,11 @@ class Pointers {
     for (const type of ["pointerup", "pointercancel", "lostpointercapture"]) {
       stage.addEventListener(type, (event) => this.release(event));
     }
+    stage.addEventListener("contextmenu", (event) => {
+      if (!this.drag) return; // During a drag, it comes from a pen or a finger that has paused.
+      event.preventDefault();
+      event.stopPropagation();
+    });
     stage.addEventListener("wheel", (event) => {
       if (!event.ctrlKey && !event.metaKey) return; // A plain wheel goes on scrolling the notebook.
       event.preventDefault();

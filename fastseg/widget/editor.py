@@ -31,10 +31,11 @@ class Editor(anywidget.AnyWidget):
     ((400, 600), (400, 600), {2: (10, 70, 395, 490)})
     """
 
-    _esm = Path(__file__).with_name("editor.js")
-    _css = Path(__file__).with_name("editor.css")
+    # As text: given a path, anywidget keeps every instance alive for good, to reload it.
+    _esm = Path(__file__).with_name("editor.js").read_text("utf-8")
+    _css = Path(__file__).with_name("editor.css").read_text("utf-8")
     _image_info = traitlets.Dict(read_only=True).tag(sync=True)
-    _brushes = traitlets.List(read_only=True).tag(sync=True)
+    _brushes: traitlets.List[Message] = traitlets.List(read_only=True).tag(sync=True)
 
     def __init__(
         self,

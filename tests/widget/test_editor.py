@@ -1,7 +1,9 @@
 """The kernel's half of the editor, driven by the messages that the browser sends."""
 
+import gc
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -106,6 +108,14 @@ def test_a_drag_is_one_undo_step():
     assert not editor.scribbles.any()
 
 
+def test_a_drag_that_starts_on_its_own_marks_is_a_step_of_its_own():
+    view = View(editor := fastseg.edit(IMAGE))
+    view.send(stroke(2, (30, 15)))
+    before = editor.scribbles
+    view.send(stroke(2, (30, 15)), stroke(2, (30, 30), extend=True), {"kind": "undo"})
+    assert np.array_equal(editor.scribbles, before)
+
+
 def test_a_drag_never_joins_on_to_another_views_stroke():
     editor = fastseg.edit(IMAGE)
     first, second = View(editor), View(editor, name="other")
@@ -121,6 +131,15 @@ def test_a_refused_edit_is_reported_and_the_next_still_counts():
         "box" in view.send({"kind": "box", "label": 2, "box": [30, 30, 10, 10]}, stroke(2, (30, 20)))["error"]
     )
     assert editor.scribbles[30, 20] == 2
+
+
+def test_a_closed_editor_frees_its_canvas():
+    editor = fastseg.edit(IMAGE)
+    canvas = weakref.ref(editor._canvas)
+    editor.close()
+    del editor
+    gc.collect()
+    assert canvas() is None
 
 
 def test_arrays_are_snapshots():
@@ -141,6 +160,7 @@ def test_arrays_are_snapshots():
         ({"background": None}, {1: "Label 1"}),
         ({"background": np.uint8(9)}, {1: "Label 1", 9: "Background"}),
         ({"scribbles": marked(1, 200)}, {1: "Background", 200: "Label 200"}),
+        ({"scribbles": marked(1, 3, dtype=float)}, {1: "Background", 3: "Label 3"}),
         ({"scribbles": marked(1)}, {1: "Label 1", 2: "Background"}),
         ({"scribbles": marked(1, dtype=bool)}, {1: "Label 1", 2: "Background"}),
         ({"boxes": {1: (10, 5, 50, 40)}}, {1: "Label 1", 2: "Background"}),
@@ -155,9 +175,9 @@ def test_brushes(arguments, names):
     [
         ({"names": ["cat"]}, TypeError, "names"),
         ({"names": {"cat": 2}}, TypeError, "names"),
-        ({"names": {0: "nothing"}}, ValueError, "label 0"),
-        ({"names": {256: "cat"}, "scribbles": marked(2)}, ValueError, "label 256.*uint8"),
-        ({"scribbles": marked(2**32, dtype=np.int64)}, ValueError, "label 4294967296"),
+        ({"names": {0: "nothing"}}, ValueError, "label.*is 0"),
+        ({"names": {256: "cat"}, "scribbles": marked(2)}, ValueError, "256.*uint8"),
+        ({"scribbles": marked(2**32, dtype=np.int64)}, ValueError, "4294967296"),
         ({"scribbles": np.ones((3, 3), int)}, ValueError, "scribbles"),
         ({"scribbles": marked(2), "resume": "session.npz"}, ValueError, "resume"),
     ],
