@@ -2,9 +2,9 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -28,7 +28,7 @@ def calls(trials: Trials) -> str:
     groups: dict[str, list[list[str]]] = {}
     for timing in timings:
         times = [duration(timing["stats"][name]) for name in ("median", "iqr")]
-        groups.setdefault(timing["group"], []).append([f"`{timing['param']}`", *times])
+        groups.setdefault(timing["group"], []).append([f"`{timing['params']['name']}`", *times])
     return "\n\n".join(
         table([group, "median", "interquartile range"], rows) for group, rows in groups.items()
     )
@@ -50,7 +50,7 @@ TIMED: dict[str, Callable[[Trials], str]] = {
 SECTIONS = SCORED | TIMED
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
         "sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all that can run)"
@@ -60,7 +60,7 @@ def main() -> int:
     )
     parser.add_argument("--limit", type=int, metavar="N", help="use only the first N cases of each set")
     parser.add_argument(
-        "--patience", type=float, default=3, metavar="SECONDS", help="skip longer cases in 'sizes'"
+        "--patience", type=float, default=1.5, metavar="SECONDS", help="skip longer cases in 'sizes'"
     )
     parser.add_argument(
         "--docs", type=Path, default=ROOT / "docs", help="the folder with the benchmarks.md to update"
@@ -77,13 +77,15 @@ def main() -> int:
     page = options.docs / "benchmarks.md"
     publish(page, "machine", machine())
     trials = Trials(options.data, options.limit, options.patience, options.docs)
-    for name in options.sections or available:
+    runnable = [name for name in available if name != "widget" or find_spec("playwright")]
+    note = "" if options.data else "\n\nMeasured on built-in and generated images."
+    note += f"\n\nAt most {options.limit} cases of each set." if options.limit else ""
+    for name in options.sections or runnable:
         start = perf_counter()
-        text = SECTIONS[name](trials)
+        text = SECTIONS[name](trials).strip() + note
         publish(page, name, text)
         print(f"## {name} ({duration(perf_counter() - start)})\n\n{text}\n", flush=True)
-    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -126,7 +127,7 @@ def _locality(trials: Trials) -> Target:
 
 
 def _enlarged(trials: Trials) -> Target:
-    def enlarge(array: Array, interpolation: int = cv2.INTER_NEAREST) -> Array:
+    def enlarge(array: Any, interpolation: int = cv2.INTER_NEAREST) -> Array:
         return cv2.resize(array, None, fx=4, fy=4, interpolation=interpolation)
 
     enlarged = np.mean(

@@ -14,10 +14,10 @@ from numba.core.dispatcher import Dispatcher
 
 import fastseg.kernels
 
-KERNELS = {
-    value.__name__: value
+KERNELS: dict[str, Any] = {
+    name: value
     for module in pkgutil.iter_modules(fastseg.kernels.__path__, "fastseg.kernels.")
-    for value in vars(import_module(module.name)).values()
+    for name, value in vars(import_module(module.name)).items()
     if isinstance(value, Dispatcher) and not value.targetoptions.get("no_cpython_wrapper")
 }
 """Every kernel that Python can call, by name."""

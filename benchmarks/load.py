@@ -63,7 +63,7 @@ def _megabytes(count: float) -> str:
 
 
 def _large_photo(case: Case) -> Iterator[Target]:
-    watershed = solver_time(peers.opencv_watershed, case)
+    watershed = solver_time(peers.opencv_watershed, case, 1)
     prepare = np.median([once(fastseg.Segmenter, case.image) for _ in range(3)])
     yield speed_up("24 MP: `Segmenter(image)`, against `cv2.watershed`", prepare, watershed, 2)
     yield speed_up(
@@ -85,11 +85,11 @@ def _volume() -> Iterator[Target]:
 def _cells() -> Iterator[Target]:
     case = datasets.cells()
     watershed = solver_time(peers.opencv_watershed, case)
-    for name, scribbles, options in (
-        ("background marks", case.scribbles, {}),
-        ("`background=0`", datasets.objects_only(case).scribbles, {"background": 0}),
+    for name, scribbles, background in (
+        ("background marks", case.scribbles, None),
+        ("`background=0`", datasets.objects_only(case).scribbles, 0),
     ):
-        segment = partial(fastseg.segment, case.image, scribbles, **options)
+        segment = partial(fastseg.segment, case.image, scribbles, background=background)
         what = f"1,000 cells on 2048² with {name}"
         right = np.mean(np.maximum(segment(), BACKGROUND) == case.truth)
         yield speed_up(f"{what}, from scratch, against `cv2.watershed`", typical(segment), watershed, 1)
@@ -117,10 +117,9 @@ def _session(case: Case) -> Iterator[Target]:
     what = "500 strokes, erasures and undos on a photo: 99th percentile over median"
     yield Target(what, slow / middle, 3, at_most=True, detail=f"{duration(slow)} over {duration(middle)}")
 
-    small = datasets.scene((120, 160))
+    small, held = datasets.scene((60, 80)), np.zeros(10_000)
     with tracing():
         canvas = fastseg.Canvas(small.image, small.scribbles, history_bytes=2**18)
-        held = np.zeros(10_000)
         for step, (_, edit) in enumerate(user.edits(canvas, small, len(held))):
             edit()
             held[step] = tracemalloc.get_traced_memory()[0]

@@ -45,4 +45,7 @@ def peak_bytes(call: Callable[..., object], *arguments: Any) -> int:
 def python(*arguments: object, **options: Any) -> str:
     """What a new interpreter prints."""
     command = [sys.executable, "-X", "utf8", *map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8", **options).stdout
+    process = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    if process.returncode:
+        raise RuntimeError(f"{' '.join(command)} failed:\n{process.stdout}{process.stderr}")
+    return process.stdout

@@ -1,6 +1,7 @@
 """What a user would pick instead of fastseg, each at the best setting found for it."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import cv2
@@ -9,6 +10,7 @@ import maxflow
 import numpy as np
 from skimage import filters, segmentation
 from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 
 from .datasets import BACKGROUND, OBJECT, Array, Case
 
@@ -22,6 +24,11 @@ GCO_SCALE = 10  # gco takes small integers only
 
 Stages = tuple[Callable[[], Any], Callable[[], Array]]
 """What a peer returns once it is set up: its solver, which runs once, and a reader of the labels."""
+
+
+def best_threads() -> AbstractContextManager[Any]:
+    """One BLAS and OpenMP thread: on arrays this narrow, more make the GMMs and the random walker slower."""
+    return threadpool_limits(1)
 
 
 def opencv_watershed(case: Case) -> Stages:

@@ -1,6 +1,7 @@
 """The documentation's two plots."""
 
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -29,7 +30,7 @@ def _colour(name: str) -> str:
 
 def _save(axes: Axes, path: Path) -> None:
     path.parent.mkdir(exist_ok=True)
-    axes.figure.savefig(path, dpi=130)
+    cast(Figure, axes.figure).savefig(path, dpi=130)
 
 
 def accuracy_against_time(results: dict[str, Results], path: Path) -> None:
@@ -61,7 +62,14 @@ def time_against_size(lines: dict[tuple[str, str], dict[int, float]], path: Path
     for (name, call), seconds in lines.items():
         style = ("o-", "s--", "^:")[calls.index(call) % 3]
         sizes, times = np.transpose(list(seconds.items()))
-        axes.plot(sizes / 1e6, times * 1e3, style, color=_colour(name), markersize=4, label=f"{name}, {call}")
+        axes.plot(
+            sizes / 1e6,
+            times * 1e3,
+            style,
+            color=_colour(name),
+            markersize=4,
+            label=f"{name}, {call.strip('`')}",
+        )
     axes.set_yscale("log")
     axes.yaxis.set_major_formatter("{x:,g}")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small")

@@ -27,8 +27,8 @@ SIZES = {
     "64²": (64, 64),
     "640×480": (480, 640),
     "5 MP": (1936, 2592),
-    "256³": (256, 256, 256),
     "24 MP": (4000, 6000),
+    "256³": (256, 256, 256),
 }
 PLOTTED = "`segment`", "`Segmenter.segment`", "`Canvas.stroke`"
 
@@ -95,12 +95,11 @@ def _command(*arguments: str) -> None:
 
 
 def _forecast(costs: dict[int, float], pixels: int) -> float:
-    """Seconds at `pixels`, on the line through the two largest sizes so far."""
-    return (
-        float(np.polyval(np.polyfit(*np.transpose(list(costs.items())[-2:]), 1), pixels))
-        if len(costs) > 1
-        else 0
-    )
+    """Seconds at `pixels`, on the line through the last two sizes measured."""
+    if len(costs) < 2:
+        return 0
+    (smaller, before), (larger, last) = list(costs.items())[-2:]
+    return last + (last - before) * (pixels - larger) / (larger - smaller)
 
 
 def sizes(trials: Trials) -> str:
@@ -113,7 +112,7 @@ def sizes(trials: Trials) -> str:
             for method in (FUSED, ATP, LGC):
                 for name, set_up in _calls(method, scenes, Path(folder)).items():
                     row = method, name
-                    if _forecast(costs[row], pixels) > trials.patience:
+                    if name not in PLOTTED and _forecast(costs[row], pixels) > trials.patience:
                         cells[row].append("not run")
                         continue
                     seconds = costs[row][pixels] = typical(set_up())
@@ -127,4 +126,4 @@ def sizes(trials: Trials) -> str:
         table([method, *SIZES], [[name, *times] for (owner, name), times in cells.items() if owner == method])
         for method in (FUSED, ATP, LGC)
     ]
-    return "\n\n".join([*tables, f"Not run: smaller sizes forecast more than {trials.patience:g} s."])
+    return "\n\n".join([*tables, f"Not run: the other sizes forecast more than {trials.patience:g} s."])

@@ -86,7 +86,8 @@ def test_peer(benchmark, name):
         solve()
         return read()
 
-    labels = benchmark.pedantic(from_scratch, rounds=9 if name == peers.WATERSHED else 2)
+    with peers.best_threads():
+        labels = benchmark.pedantic(from_scratch, rounds=9 if name == peers.WATERSHED else 2)
     assert {BACKGROUND, OBJECT} <= set(np.unique(labels))
 
 

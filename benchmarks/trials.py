@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -114,10 +115,10 @@ class Trials:
         """Of a peer or a method by name, or of a method's settings."""
         contestant = METHODS.get(contestant, contestant)
         if (task, contestant) not in self._results:
-            set_up = peers.PEERS.get(contestant) or partial(fastseg_stages, contestant)
-            side_by_side = contestant in peers.PEERS and not task.timed
-            runs = Parallel(-1 if side_by_side else 1)(
-                delayed(run)(set_up, task, case) for case in self.cases(task)
-            )
+            is_peer = contestant in peers.PEERS
+            set_up = peers.PEERS[contestant] if is_peer else partial(fastseg_stages, contestant)
+            pool = Parallel(-1 if is_peer and not task.timed else 1)
+            with peers.best_threads() if is_peer else nullcontext():
+                runs = pool(delayed(run)(set_up, task, case) for case in self.cases(task))
             self._results[task, contestant] = Results(*np.transpose(runs))
         return self._results[task, contestant]

@@ -1,5 +1,6 @@
 """A simulated user: corrections, and strokes at random."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -40,7 +41,7 @@ def strokes(labels: Array, count: int, reach: float = 20) -> Iterator[tuple[Arra
     rng = np.random.default_rng(0)
     last = np.subtract(labels.shape, 1)
     while count:
-        start = rng.integers(labels.shape)
+        start = rng.integers(labels.shape, size=2)
         end = np.clip(start + rng.uniform(-reach, reach, 2), 0, last).astype(int)
         if label := int(labels[tuple(start)]):
             count -= 1
@@ -52,7 +53,8 @@ def agreeing_changes(segment: Callable[[Array], Array], case: Case, trials: int 
     labels = segment(case.scribbles)
     shares = []
     for ends, label in strokes(labels, trials):
-        brush = cv2.line(np.zeros(labels.shape, np.uint8), *ends[:, ::-1].tolist(), 1, 2 * BRUSH_RADIUS + 1)
+        start, end = ends[:, ::-1].tolist()
+        brush = cv2.line(np.zeros(labels.shape, np.uint8), start, end, 1, 2 * BRUSH_RADIUS + 1)
         marks = np.where((brush > 0) & (labels == label), labels, case.scribbles)
         shares.append(float(np.mean(segment(marks) != labels)))
     return shares
@@ -65,11 +67,12 @@ def edits(
     meant = np.array(canvas.labels if case.truth is None else case.truth)
     labels = int(meant.max())
     paint = partial(canvas.stroke, radius=BRUSH_RADIUS * scale)
-    planned = list(strokes(meant, count, 20 * scale))
-    for step, (ends, label) in enumerate(planned):
+    recent: deque[Array] = deque(maxlen=3)
+    for step, (ends, label) in enumerate(strokes(meant, count, 20 * scale)):
+        recent.append(ends)
         if step % 10 == 4:
             yield "undo", canvas.undo
         elif step % 10 == 9:
-            yield "erase", partial(paint, planned[step - 2][0], label=0)
+            yield "erase", partial(paint, recent[0], label=0)
         else:
             yield "stroke", partial(paint, ends, label=label % labels + 1 if step % 5 == 3 else label)
