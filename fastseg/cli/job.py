@@ -57,7 +57,7 @@ def run_job(job: Job, options: Namespace) -> Outcome:
     boxes = label_boxes(options.box, scribbles, marked, options.background)
     if scribbles is not None and max(boxes, default=0) > np.iinfo(scribbles.dtype).max:
         scribbles = scribbles.astype(np.min_scalar_type(max(boxes)))
-    like = job.image if header.shape == shape else None
+    like = job.image if (header.spacing or header.resolution) and header.shape == shape else None
     labels = segment_announcing(
         image,
         scribbles,

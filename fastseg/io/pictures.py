@@ -37,8 +37,8 @@ def write_overlay(
         raise ValueError(f"opacity must be from 0 to 1, not {opacity}")
     labels = as_labels(labels)
     picture = _as_rgb(image, labels.shape)
-    tinted = picture * np.float16(1 - opacity) + _colors(labels) * np.float16(opacity)
-    np.copyto(picture, tinted.round(), "unsafe", where=labels[..., None] != 0)
+    share = (labels != 0)[..., None] * np.uint16(round(256 * opacity))
+    picture = ((picture * (256 - share) + _colors(labels) * share + 128) >> 8).astype(np.uint8)
     line_width = 1 + max(labels.shape[-2:]) // 1500
     picture[_outline(labels, line_width)] = 255
     if scribbles is not None:
@@ -48,7 +48,8 @@ def write_overlay(
                 f"scribbles have shape {marks.shape}, but labels {labels.shape}; they must match"
             )
         picture[_outline(marks, line_width)] = 255
-        picture[marks != 0] = _colors(marks)[marks != 0]
+        if marks.any():
+            picture[marks != 0] = _colors(marks[marks != 0])
     _save(path, picture)
 
 
@@ -100,7 +101,8 @@ def _as_rgb(image: ArrayLike, shape: tuple[int, ...]) -> Array:
             f"image has shape {pixels.shape}, but labels {shape}; they must match, channels last"
         )
     pixels = pixels.reshape(*shape, -1)
-    pixels = pixels.take([[0, 0, 0], [0, 1, 0], [0, 1, 2]][min(pixels.shape[-1], 3) - 1], axis=-1)
+    channels = [(0, 0, 0), (0, 1, 0), (0, 1, 2)][min(pixels.shape[-1], 3) - 1]
+    pixels = np.stack([pixels[..., channel] for channel in channels], axis=-1)
     if pixels.dtype == np.uint8:
         return pixels
     values = pixels.astype(np.float32)
@@ -115,9 +117,8 @@ def _as_rgb(image: ArrayLike, shape: tuple[int, ...]) -> Array:
 
 def _colors(labels: Array) -> Array:
     values = distinct(labels)
-    return np.array([display_color(label) for label in values.tolist()], np.uint8)[
-        values.searchsorted(labels)
-    ]
+    colors = np.array([display_color(label) for label in values.tolist()], np.uint8)
+    return colors.take(values.searchsorted(labels), axis=0)
 
 
 def _outline(labels: Array, width: int) -> Array:

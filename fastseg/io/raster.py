@@ -28,6 +28,8 @@ class Header:
     spacing: tuple[float, ...] | None = None
     unit: str | None = None
     nifti: Any = None
+    resolution: tuple[Any, ...] | None = None
+    """The resolution tags and their unit, for a TIFF that has no other geometry."""
 
 
 @dataclass(frozen=True)

@@ -138,6 +138,26 @@ def test_a_soft_grey_brush_is_no_label_image(reread, mode, width, softness):
     assert_strokes(reread(picture), [128, 255], marks, reach=2 + int(softness))
 
 
+@pytest.mark.parametrize("values", [(60, 120), (85, 170), (200, 255)])
+@pytest.mark.parametrize(("softness", "suffix"), [(0.8, "png"), (0, "jpg")])
+def test_two_like_greys_stay_two_labels(reread, values, softness, suffix):
+    found = reread(
+        painted("black", [(value,) * 3 for value in values], softness).convert("L"), suffix, quality=90
+    )
+    labels = np.unique(found)[1:]
+    np.testing.assert_allclose(labels, values, rtol=0.1)
+    assert_strokes(found, labels)
+
+
+@pytest.mark.parametrize("ground", ["black", "white"])
+def test_a_dithered_edge_is_no_brush(reread, ground):
+    assert_strokes(reread(painted(ground, [BLUE, RED], 1).convert("P")), [1, 2])
+
+
+def test_a_grey_canvas_is_ground(reread):
+    np.testing.assert_array_equal(reread(painted("silver", [BLUE, RED])), MARKS)
+
+
 def test_a_rim_of_one_value_is_a_soft_edge(reread):
     stroke = MARKS == 2
     rimmed = np.where(stroke, 255, 90 * ndimage.binary_dilation(stroke)).astype(np.uint8)

@@ -105,6 +105,14 @@ def test_spacing_crosses_formats(tmp_path, scan, top):
         assert (read_scribbles(scan) == top).all()
 
 
+@pytest.mark.parametrize("shape", [(6, 7), (5, 6, 7)])
+def test_a_plain_tiffs_resolution_is_copied(tmp_path, shape):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros(shape), resolution=(40, 30), resolutionunit="centimeter")
+    write_labels(tmp_path / "b.tif", np.ones(shape), like=tmp_path / "a.tif")
+    with tifffile.TiffFile(tmp_path / "b.tif") as file:
+        assert (file.pages[0].resolution, file.pages[0].resolutionunit) == ((40, 30), 3)
+
+
 def test_like_must_fit_and_is_never_overwritten(tmp_path, scan):
     with pytest.raises(ValueError, match=r"40×50.*5×6×7"):
         write_labels(tmp_path / "a.nii", LABELS, like=scan)

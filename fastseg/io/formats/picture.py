@@ -1,5 +1,6 @@
 """JPEG, PNG, WebP, BMP and GIF, through Pillow."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,8 +39,9 @@ def read_header(path: Path) -> Header:
 
 def decode(path: Path) -> Raster:
     with _open(path) as image:
-        image.verify()  # decoding alone skips a PNG's checksums
-    with _open(path) as image:
+        if image.format == "PNG":
+            with PngImagePlugin.PngImageFile(path) as twin:
+                twin.verify()  # decoding alone skips the checksums
         if image.format != "MPO" and getattr(image, "is_animated", False):  # MPO: a phone photo with extras
             raise Unusable("it is an animation; save one frame, or a volume as TIFF")
         lossy = image.format in ("JPEG", "MPO") or (image.format == "WEBP" and not _is_lossless_webp(path))
@@ -82,4 +84,4 @@ def encode_labels(path: Path, labels: Array, like: Header | None) -> None:
         image.putpalette(_PALETTE)
     text = PngImagePlugin.PngInfo()
     text.add_text("Software", SIGNATURE)
-    image.save(path, "PNG", pnginfo=text)
+    image.save(path, "PNG", pnginfo=text, compress_type=zlib.Z_RLE)

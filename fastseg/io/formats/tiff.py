@@ -9,7 +9,7 @@ import tifffile
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from ..raster import SIGNATURE, Array, Header, Raster, Unusable, full_scale, upright
-from .tiff_spacing import read_spacing, spacing_options
+from .tiff_spacing import plain_resolution, read_spacing, spacing_options
 
 _CHANNEL_AXES = "CS"
 _LOSSY = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
@@ -24,7 +24,8 @@ def read_header(path: Path) -> Header:
         if series[0].keyframe.tags.valueof("Orientation") in range(5, 9):
             spatial[-2:] = spatial[:-3:-1]
             spacing = spacing and (*spacing[:-2], *spacing[:-3:-1])
-        return Header(tuple(spatial), channels, channels > 1 or "Q" not in axes, spacing, unit)
+        names_axes = channels > 1 or "Q" not in axes
+        return Header(tuple(spatial), channels, names_axes, spacing, unit, resolution=plain_resolution(file))
 
 
 def decode(path: Path) -> Raster:
@@ -93,12 +94,14 @@ def _has_alpha(pixels: Array, page: Any) -> bool:
 def _palette(page: Any) -> Array:
     colors = page.colormap.T
     colors = colors >> 8 if colors.max() > 255 else colors
-    return np.pad(colors, ((0, 0), (0, 1)), constant_values=255).astype(np.uint8)
+    return np.pad(colors, ((0, 0), (0, 1)), constant_values=255).astype(np.uint8, order="C")
 
 
 def encode_labels(path: Path, labels: Array, like: Header | None) -> None:
     options: dict[str, Any] = {}
-    if like and like.spacing:
+    if like and like.resolution and len(like.spacing or ()) < 3:
+        options = {"resolution": like.resolution[0], "resolutionunit": like.resolution[1]}
+    elif like and like.spacing:
         labels = labels.astype(np.min_scalar_type(labels.max()), copy=False)
         options = spacing_options(labels, like.spacing, like.unit)
     tifffile.imwrite(

@@ -17,7 +17,7 @@ def read_spacing(file: Any, ndim: int) -> tuple[Spacing | None, str | None]:
     sizes = sizes[-ndim:]
     if len(sizes) != ndim or not all(size > 0 for size in sizes):
         return None, None
-    return tuple(float(f"{size:.9g}") for size in sizes), unit
+    return tuple(float(f"{size:.12g}") for size in sizes), unit
 
 
 def _from_ome(file: Any) -> tuple[list[float], str | None]:
@@ -39,6 +39,14 @@ def _from_tags(file: Any) -> tuple[list[float], str | None]:
         scale = _MICRONS.get(notes.get("zunit"), 0) / _MICRONS.get(unit, 1) or 1
         return [abs(notes.get("spacing", 1)) * scale, *sizes], unit  # ImageJ leaves out a spacing of 1
     return (sizes if sizes != [1, 1] else []), _RESOLUTION_UNITS.get(tags.valueof("ResolutionUnit"))
+
+
+def plain_resolution(file: Any) -> tuple[Any, ...] | None:
+    tags = [file.pages.first.tags.valueof(name) for name in ("XResolution", "YResolution", "ResolutionUnit")]
+    is_turned = file.pages.first.tags.valueof("Orientation") in range(5, 9)
+    if file.is_imagej or file.is_ome or None in tags or 0 in (*tags[0], *tags[1]):
+        return None
+    return (tags[1::-1] if is_turned else tags[:2]), tags[2]
 
 
 def spacing_options(labels: Array, spacing: Spacing, unit: str | None) -> dict[str, Any]:

@@ -124,9 +124,9 @@ def _greys_as_labels(greys: Array, ground: int) -> Array:
 
 def _hard_greys(painting: Painting) -> Array | None:
     """The values of a grey label image that was saved with colour or alpha channels."""
-    if painting.pixels.shape[1] == 1 or painting.noise or painting.on_photo or not painting.is_grey:
+    if painting.ground.shape[1] == 1 or painting.noise or painting.on_photo or not painting.is_grey:
         return None
-    pixels = painting.pixels.take(painting.changed, axis=0)
+    pixels = painting.rows(painting.changed)
     if pixels.shape[1] == 4 and (pixels[:, 3] != 255).any():
         return None
     greys = np.zeros(len(painting.pixels), np.uint8)

@@ -8,7 +8,7 @@ import numpy as np
 from ..raster import Array, Unusable
 from .clusters import SAME_COLOR, Cluster, find_clusters
 from .cores import DIRECTIONS, Cores, find_cores, length
-from .naming import Naming
+from .naming import Naming, grey_labels
 from .painting import Painting
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -36,21 +36,22 @@ def find_shades(painting: Painting, naming: Naming) -> list[Shade]:
         unblended = cores.grounds + (cores.colors - cores.grounds) / opacity
         cores = cores._replace(colors=unblended, is_flat=np.zeros_like(cores.is_flat))
 
-    brushes: list[tuple[Cluster, int]] = []
-    shades = []
+    brushes: list[Cluster] = []
+    shades: list[tuple[Array, int]] = []
     for cluster in find_clusters(cores, radius=60 if painting.noise or opacity < 1 else 30):
-        known = sorted(brushes, key=lambda pair: math.dist(pair[0].color, cluster.color))
-        label = next((own for brush, own in known if _is_shade(cluster, brush, naming, painting)), None)
-        if label is None:
-            if _is_artefact(cluster, [brush for brush, _ in brushes], painting):
-                continue
-            label = naming.label(cluster.color, is_exact_grey=cluster.is_flat and painting.is_grey)
-            for brush, own in brushes:
-                if own == label and naming.entry(brush.color) == naming.entry(cluster.color):
-                    raise naming.clash(brush.color, cluster.color)
-            brushes.append((cluster, label))
-        shades.append(Shade(cluster.paint, opacity, label))
-    return shades
+        known = np.argsort([math.dist(brush.color, cluster.color) for brush in brushes])
+        owner = next((index for index in known if _is_shade(cluster, brushes[index], naming, painting)), None)
+        if owner is not None:
+            shades.append((cluster.paint, owner))
+        elif not _is_artefact(cluster, brushes, painting):
+            shades.append((cluster.paint, len(brushes)))
+            brushes.append(cluster)
+    colors = [brush.color for brush in brushes]
+    if painting.is_grey and not naming.is_custom:
+        labels = grey_labels(colors, are_exact=[brush.is_flat for brush in brushes])
+    else:
+        labels = naming.labels(colors)
+    return [Shade(paint, opacity, labels[owner]) for paint, owner in shades]
 
 
 def _opacity(cores: Cores) -> float:
@@ -107,7 +108,9 @@ def _is_artefact(cluster: Cluster, brushes: list[Cluster], painting: Painting) -
 
 
 def _is_beside(cluster: Cluster, brush: Cluster, painting: Painting) -> bool:
-    """Whether most of a cluster's pixels have a brush's colour close by."""
+    """Whether most of a cluster's pixels have a brush's colour close by, and not as their own soft edge."""
+    if cluster.contrast(brush.paint) < 0.9 * cluster.contrast(cluster.paint):
+        return False
     around = painting.rays(cluster.indices, DIRECTIONS, np.array([1, 2, 4]))
     colors = painting.colors(around)
     to_brush, to_own = (length(colors - each.paint[:, None, None, None]) for each in (brush, cluster))

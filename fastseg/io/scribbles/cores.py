@@ -48,7 +48,7 @@ def find_cores(painting: Painting) -> Cores:
     is_flat = (is_same | ~is_painted[:, 0]).all(axis=0) & (painting.noise == 0)
     # Compression errors cancel out over a few pixels, and paint does not.
     is_solid = strength * np.minimum(fullness, 1) > (1.0 if painting.on_photo else 0.7) * _FAINTEST_PAINT
-    is_flat &= strength > _FAINTEST_PAINT
+    is_flat &= (strength > _FAINTEST_PAINT) & ~(is_echo & (fullness < 0.5))  # not a dithered edge
     keep = is_flat | (is_solid & ~is_slope & ~is_echo)
     grounds = np.broadcast_to(grounds, colors.shape)
     return Cores(
@@ -63,7 +63,7 @@ def length(vectors: Array) -> Array:
 
 def _sample_each_color(painting: Painting) -> tuple[Array, Array]:
     """Changed pixels, so many of each rough colour that one dot is not lost among long strokes."""
-    pixels = painting.pixels.take(painting.changed, axis=0) >> 5
+    pixels = painting.rows(painting.changed) >> 5
     bins = np.zeros(len(pixels), np.uint16)
     for channel in pixels.T:
         bins = bins << 3 | channel

@@ -11,19 +11,23 @@ _LEAST_NOISE = 24
 
 def find_painting(raster: Raster, photo: Array | None) -> Painting:
     """Find the ground that most of a file shows: transparent, black, white, or `photo`, channels last."""
-    pixels = _as_8_bit(raster)
+    pixels, palette = _as_8_bit(raster), raster.palette
     shape = (pixels[..., 0].size // pixels.shape[-2], pixels.shape[-2])
     pixels = np.ascontiguousarray(pixels).reshape(-1, pixels.shape[-1])
     photo = None if photo is None else photo.reshape(-1, photo.shape[-1])
-    if pixels.shape[1] == 4:
-        if _is_layer(sample(pixels), photo):
-            return Painting(shape, pixels, np.zeros((1, 4), np.uint8), _LEAST_NOISE * raster.lossy)
-        pixels = _on_white(pixels)
-    seen = sample(pixels)
-    is_picture = is_photo(pixels[:, pixels.shape[1] // 2].reshape(shape))
+    seen = _looked_up(sample(pixels), palette)
+    if seen.shape[1] == 4:
+        if _is_layer(seen, photo):
+            return Painting(shape, pixels, np.zeros((1, 4), np.uint8), _LEAST_NOISE * raster.lossy, palette)
+        seen = _on_white(seen)
+        pixels, palette = (_on_white(pixels), None) if palette is None else (pixels, _on_white(palette))
+    is_picture = is_photo(
+        pixels[:, pixels.shape[1] // 2].reshape(shape), None if palette is None else palette.mean(1)
+    )
 
     median = np.median(seen, axis=0).astype(np.uint8)[None]
-    is_paper = median.min() > 230 or (raster.lossy and median.max() < 25)  # nearly white, or nearly black
+    is_grey_canvas = median.min() > 25 and np.ptp(median) < 10 and np.mean(seen == median) > 0.75
+    is_paper = is_grey_canvas or median.min() > 230 or (raster.lossy and median.max() < 25)
     grounds = [np.zeros_like(median), median if is_paper else np.full_like(median, 255)]
     # A tone curve could be fitted to flat paint too, so it takes a picture to try one.
     if photo is not None and (photo.dtype == np.uint8 or is_picture):
@@ -36,17 +40,20 @@ def find_painting(raster: Raster, photo: Array | None) -> Painting:
     is_exact = not raster.lossy and np.mean(miss == 0) >= 0.9 * np.mean(miss <= 3)
     noise = 0 if is_exact else _LEAST_NOISE + min(int(np.median(miss)), _LEAST_NOISE)
     if photo is None or not on_photo:
-        return Painting(shape, pixels, grounds[best], noise)
-    if raster.palette is not None:  # 256 colours miss a photo's rarer ones by far
+        return Painting(shape, pixels, grounds[best], noise, palette)
+    if palette is not None:  # 256 colours miss a photo's rarer ones by far
         noise *= 2
-    return Painting(shape, pixels, _as_copied(photo, seen), noise)
+    return Painting(shape, _looked_up(pixels, palette), _as_copied(photo, seen), noise)
+
+
+def _looked_up(pixels: Array, palette: Array | None) -> Array:
+    return pixels if palette is None else palette.take(pixels[:, 0], axis=0)
 
 
 def _as_8_bit(raster: Raster) -> Array:
-    """Grey, RGB or RGBA, channels last."""
+    """Grey, RGB, RGBA or a palette's indices, channels last."""
     if raster.palette is not None:
-        is_opaque = (raster.palette[:, 3] == 255).all()
-        return raster.palette[:, : 3 if is_opaque else 4].take(raster.pixels, axis=0)
+        return raster.pixels[..., None]
     pixels = raster.pixels if raster.has_channels else raster.pixels[..., None]
     if pixels.shape[-1] - raster.has_alpha not in (1, 3):
         raise Unusable(f"it has {pixels.shape[-1]} channels, but scribbles are grey or RGB")

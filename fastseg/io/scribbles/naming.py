@@ -28,22 +28,30 @@ class Naming:
         near = [own for own in self._labels if brush_name(own) == name or math.dist(own, color) < _NEAR]
         return min(near, key=lambda own: math.dist(own, color), default=name)
 
-    def label(self, color: Color, is_exact_grey: bool) -> int:
-        """A brush's label. An exact grey among greys keeps its value, as with a hard edge."""
-        entry = self.entry(color)
-        if not isinstance(entry, str):
-            return self._labels[entry]
-        if self.is_custom:
-            raise Unusable(f"colors has no label for its {entry} brush, {_hex(color)}; add one, or 0")
-        is_own_value = is_exact_grey and entry != "black" and abs(color[0] - BRUSHES[entry]) > 4
-        return color[0] if is_own_value else BRUSHES[entry]
+    def labels(self, brushes: list[Color]) -> list[int]:
+        seen: dict[Color | str, Color] = {}
+        for color in brushes:
+            entry = self.entry(color)
+            if self.is_custom and isinstance(entry, str):
+                raise Unusable(f"colors has no label for its {entry} brush, {_hex(color)}; add one, or 0")
+            if entry in seen:
+                name = entry if isinstance(entry, str) else _hex(entry)
+                raise Unusable(
+                    f"two brushes, {_hex(seen[entry])} and {_hex(color)}, both snap to the colour {name}; "
+                    "repaint one, or give each a label with colors"
+                )
+            seen[entry] = color
+        return [BRUSHES[entry] if isinstance(entry, str) else self._labels[entry] for entry in seen]
 
-    def clash(self, first: Color, second: Color) -> Unusable:
-        entry = self.entry(first)
-        return Unusable(
-            f"two brushes, {_hex(first)} and {_hex(second)}, both snap to the colour "
-            f"{entry if isinstance(entry, str) else _hex(entry)}; repaint one, or label each with colors"
-        )
+
+def grey_labels(brushes: list[Color], are_exact: list[bool]) -> list[int]:
+    """Greys among greys keep their values, as with hard edges, if those are exact or no entry parts them."""
+    entries = [BRUSHES[brush_name(color)] for color in brushes]
+    labels = []
+    for (value, _, _), entry, is_exact in zip(brushes, entries, are_exact, strict=True):
+        is_own = entries.count(entry) > 1 or (is_exact and abs(value - entry) > 4)
+        labels.append(value if is_own and value > 4 else entry)
+    return labels
 
 
 def parse_color(color: Any) -> Color:

@@ -1,13 +1,13 @@
 """Strokes on a known ground, and the pixels that they changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..raster import Array
 
-_SAMPLES = 20_000
+_SCATTER = np.arange(10_000) * 0.6180339887498949 % 1  # the golden ratio falls in step with no row length
 _STRIP = 1 << 16
 
 
@@ -21,6 +21,8 @@ class Painting:
     """A row for each pixel, or one for all."""
     noise: int
     """The largest change that may not be paint. 0 where the file is exact."""
+    palette: Array | None = None
+    """The rows that `pixels` stand for, where those are indices."""
 
     @property
     def on_photo(self) -> bool:
@@ -29,6 +31,11 @@ class Painting:
     @cached_property
     def changed(self) -> Array:
         """The indices of the pixels that differ from the ground."""
+        if self.palette is not None:
+            differs = replace(self, pixels=self.palette, palette=None).is_changed
+            commonest = int(np.bincount(sample(self.pixels[:, 0])).argmax())
+            others = np.flatnonzero(self.pixels != (-1 if differs[commonest] else commonest))
+            return others[differs[self.pixels[others, 0]]]
         channels = self.pixels.shape[1]
         plain = np.tile(self.ground[0], (_STRIP, 1))
         found = []
@@ -54,11 +61,16 @@ class Painting:
     @cached_property
     def is_grey(self) -> bool:
         parts = (sample(self.changed), self.changed)
-        return all(_is_grey(self.pixels.take(indices, axis=0)) for indices in parts)
+        return all(_is_grey(self.rows(indices)) for indices in parts)
+
+    def rows(self, indices: Array) -> Array:
+        """The pixels at any array of indices, channels last."""
+        rows = self.pixels.take(indices, axis=0)
+        return rows if self.palette is None else self.palette.take(rows[..., 0], axis=0)
 
     def colors(self, indices: Array) -> Array:
         """The colours at any array of indices, channels first."""
-        return _as_vectors(self.pixels.take(indices, axis=0))
+        return _as_vectors(self.rows(indices))
 
     def grounds(self, indices: Array) -> Array:
         """The colours under the paint, in a shape that broadcasts against `colors`."""
@@ -76,9 +88,9 @@ class Painting:
 
 def sample(values: Array) -> Array:
     """The same scattered rows of any array of one length."""
-    if len(values) <= _SAMPLES:
+    if len(values) <= len(_SCATTER):
         return values
-    return values.take((np.arange(_SAMPLES) * 0.6180339887498949 % 1 * len(values)).astype(int), axis=0)
+    return values.take((_SCATTER * len(values)).astype(int), axis=0)
 
 
 def difference(first: Array, second: Array) -> Array:
