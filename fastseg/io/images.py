@@ -24,7 +24,7 @@ def read_image(path: FilePath) -> Array:
         used = raster.palette[: raster.pixels.max() + 1]
         colors = used[:, [0, 3]] if (used[:, :3] == used[:, :1]).all() else used
         return _flatten(colors.take(raster.pixels, axis=0))
-    return _flatten(raster.pixels) if raster.has_alpha else raster.pixels
+    return _flatten(raster.pixels) if raster.has_alpha else np.require(raster.pixels, requirements="W")
 
 
 def read_spacing(path: FilePath) -> tuple[float, ...] | None:

@@ -34,7 +34,7 @@ class Header:
 
 @dataclass(frozen=True)
 class Raster:
-    """A file's pixels, upright, with any channels last."""
+    """A file's pixels, upright, with any channels last. They may be read-only."""
 
     pixels: Array
     has_channels: bool = False

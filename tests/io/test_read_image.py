@@ -19,6 +19,7 @@ VOLUME = RNG.integers(0, 4096, (6, 12, 17), np.uint16)
 
 def assert_same(found, expected):
     np.testing.assert_array_equal(found, expected, strict=True)
+    assert found.flags.writeable
 
 
 def with_alpha(pixels, alpha):

@@ -99,6 +99,10 @@ def test_a_label_image_saved_with_more_channels(reread, name, mode):
     np.testing.assert_array_equal(reread(picture), LABEL_IMAGES[name])
 
 
+def test_the_result_can_be_edited(reread):
+    assert reread(MARKS).flags.writeable
+
+
 def test_hard_greys_on_white(reread):
     np.testing.assert_array_equal(reread(np.uint8([255, 0, 100])[MARKS]), np.uint8([0, 254, 100])[MARKS])
 

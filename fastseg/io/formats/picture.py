@@ -64,14 +64,14 @@ def _pixels(image: Any, path: Path) -> tuple[Array, Array | None]:
 
         return imagecodecs.png_decode(path.read_bytes()), None
     if image.mode == "P":
-        pixels = np.array(image)
+        pixels = np.asarray(image)
         swatches = image.crop((0, 0, 256, 1))
         swatches.putdata(range(256))
         return pixels, np.array(swatches.convert("RGBA"))[0]
     mode = {"1": "L", "CMYK": "RGB"}.get(image.mode, image.mode)
     if mode in ("L", "RGB") and image.info.get("transparency"):
         mode += "A"
-    return np.array(image if mode == image.mode else image.convert(mode)), None
+    return np.asarray(image if mode == image.mode else image.convert(mode)), None
 
 
 def encode_labels(path: Path, labels: Array, like: Header | None) -> None:

@@ -45,7 +45,7 @@ def read_scribbles(
     shape = raster.pixels.shape[:-1] if raster.has_channels else raster.pixels.shape
     try:
         photo = None if image is None else _aligned(np.asarray(image), shape, channel_axis)
-        return _marks(raster, photo, naming).reshape(shape)
+        return np.require(_marks(raster, photo, naming).reshape(shape), requirements="W")
     except ValueError as error:
         raise ValueError(f"cannot read {path}: {error}") from None
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..raster import Array
 
-_LINES = 128
+_LINES = 96
 _FAINTEST_BRUSH = 16
 
 
@@ -17,7 +17,7 @@ def has_fringe(values: Array, contrast: Array | None = None) -> bool:
     if not len(rows):
         return False
     across, down = values[rows], values.take(columns, axis=1).T
-    heights = (across, down) if contrast is None else (contrast[across], contrast[down])
+    heights = (across, down) if contrast is None else (contrast.take(across), contrast.take(down))
     top = max(lines.max() for lines in heights)
     if top < _FAINTEST_BRUSH or all(np.mean(lines == 0) < 0.25 for lines in heights):
         return False
