@@ -13,10 +13,10 @@ def has_fringe(values: Array, contrast: Array | None = None) -> bool:
 
     `contrast` says how far each value is from the ground, where that is not the value itself.
     """
-    rows, columns = _some(values.max(axis=1)), _some(values.max(axis=0))
-    if not len(rows):
+    across = values[_some(values.max(axis=1))]
+    if not len(across):
         return False
-    across, down = values[rows], values.take(columns, axis=1).T
+    down = values.take(_some(across.max(axis=0)), axis=1).T
     heights = (across, down) if contrast is None else (contrast.take(across), contrast.take(down))
     top = max(lines.max() for lines in heights)
     if top < _FAINTEST_BRUSH or all(np.mean(lines == 0) < 0.25 for lines in heights):

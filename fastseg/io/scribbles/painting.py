@@ -34,7 +34,11 @@ class Painting:
         if self.palette is not None:
             differs = replace(self, pixels=self.palette, palette=None).is_changed
             commonest = int(np.bincount(sample(self.pixels[:, 0])).argmax())
-            others = np.flatnonzero(self.pixels != (-1 if differs[commonest] else commonest))
+            blank = -1 if differs[commonest] else commonest
+            starts = range(0, len(self.pixels), 4 * _STRIP)
+            others = np.concatenate(
+                [at + np.flatnonzero(self.pixels[at : at + starts.step] != blank) for at in starts]
+            )
             return others[differs[self.pixels[others, 0]]]
         channels = self.pixels.shape[1]
         plain = np.tile(self.ground[0], (_STRIP, 1))
