@@ -10,8 +10,8 @@ from .brush import Pen, trace
 from .history import BoxMap, History
 from .inputs import Array, Boxes
 from .kernels.runs import write_runs
-from .painter import repaint
-from .scene import Verdict, judge
+from .painter import Shown, repaint
+from .scene import judge
 from .seeds import count_marks, gather_seeds, marked_runs, regions_under
 from .segmenter import Options, segmenter_for
 
@@ -69,8 +69,8 @@ class Canvas:
         self._dtype, self._marks = start.dtype, inputs.as_codes(start).copy()
         self._boxes = inputs.check_boxes(boxes, self._shape, self._dtype)
         self._labels = np.zeros_like(self._marks)
-        self._table = segmenter._count(marked_runs(inputs.read_only(self._marks)), self._dtype)
-        self._verdict: Verdict | None = None
+        self._table = segmenter._count(marked_runs(self._marks), self._dtype)
+        self._shown: Shown | None = None
         self._pen: Pen | None = None
         self._stroking = False
         self._apply(_NO_RUNS, self._boxes)
@@ -126,7 +126,7 @@ class Canvas:
         """Turn the pixels that now have `label` into marks, so that later strokes cannot take them."""
         label, runs = (
             inputs.check_label("label", label, self._dtype),
-            marked_runs(inputs.read_only(self._labels)),
+            marked_runs(self._labels),
         )
         return self._edit(runs[runs[:, 2] == inputs.as_int64(label)], self._boxes)
 
@@ -160,23 +160,21 @@ class Canvas:
         """Write runs, set the boxes and update the labels. Returns the slices to redraw and the changed runs."""
         scene, flat, self._stroking = self._scene, self._marks.reshape(-1), False
         changes = write_runs(flat, runs)
-        if len(changes) == 0 and boxes == self._boxes and self._verdict is not None:
+        if len(changes) == 0 and boxes == self._boxes and self._shown is not None:
             return self._slices([]), changes
         try:
             table = count_marks(scene.grid, len(scene.graph.size), changes, self._table)
             verdict = judge(
                 scene, gather_seeds(table, inputs.read_only(self._marks), boxes, self._background)
             )
-            earlier, self._verdict = (
-                self._verdict,
-                None,
-            )  # should painting be interrupted, the next edit paints all
+            # Should painting be interrupted, nothing is known to be shown, and the next edit paints it all.
+            earlier, self._shown, shown = self._shown, None, Shown.of(verdict)
             touched = regions_under(scene.grid, len(scene.graph.size), changes)
-            corners = repaint(scene, earlier, verdict, touched, self._labels)
+            corners = repaint(scene, verdict, earlier, shown, touched, self._labels)
         except BaseException:
             write_runs(flat, changes[::-1].take((0, 1, 3), axis=1))
             raise
-        self._table, self._boxes, self._verdict = table, boxes, verdict
+        self._table, self._boxes, self._shown = table, boxes, shown
         if len(changes) and scene.grid.mask.size:  # marks outside the mask change no label, yet must be drawn
             ends = np.unravel_index([changes[:, 0], changes[:, 0] + changes[:, 1] - 1], self._marks.shape)
             corners += [[end.min() for end in ends], [end.max() + 1 for end in ends]]

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .kernels.colour import to_lab
-from .kernels.components import components
+from .kernels.colour import to_colours
+from .kernels.components import connect_runs
 from .kernels.jit import Array
-from .kernels.levels import TOP_LEVEL
 from .kernels.pool import pool
 from .threads import in_bands
 
@@ -46,7 +45,7 @@ def pool_cells(
     levels: Array, mask: Array | None, size: Triple, spacing: tuple[float, ...], lab: bool
 ) -> Cells:
     """Average the levels over cells. Colours are CIELAB if `lab`, and else the levels scaled to 0-100."""
-    inside, colours = None, None
+    inside = None
     if mask is not None:
         cover = _pooled(mask.astype(np.uint16)[..., None], size)[0]
         inside = cover > 0
@@ -58,11 +57,8 @@ def pool_cells(
     colours = _pooled(levels, size)
     if inside is not None:
         np.divide(colours, cover, out=colours, where=inside)
-    if lab:
-        planes = colours.reshape(len(colours), -1)
-        in_bands(to_lab, planes, count=planes.shape[1], pixels=planes.shape[1])
-    else:
-        colours *= np.float32(100 / TOP_LEVEL)
+    planes = colours.reshape(len(colours), -1)
+    in_bands(to_colours, planes, lab, count=planes.shape[1], pixels=planes.shape[1])
     return Cells(size, tuple(a * b for a, b in zip(size, spacing, strict=True)), colours, inside)
 
 
@@ -74,7 +70,5 @@ def _pooled(pixels: Array, size: Triple) -> Array:
 
 
 def _islands(mask: Array) -> int:
-    ids, count = components(mask.astype(np.uint32))
-    is_island = np.zeros(count, bool)
-    is_island[ids[mask]] = True
-    return int(is_island.sum())
+    _, starts, piece, _ = connect_runs(mask)
+    return len(np.unique(piece[mask.reshape(-1)[starts[:-1]]]))

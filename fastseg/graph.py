@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .cells import Cells
-from .kernels.adjacency import Links, adjacency, incidence, region_means
+from .kernels.adjacency import Links, adjacency, incidence
 from .kernels.jit import Array
+from .kernels.region_means import region_means
 from .limits import MAX_REGIONS
 
 
@@ -14,16 +15,21 @@ class Graph(NamedTuple):
     """Regions and the boundaries between them. Measures are float32."""
 
     size: Array  # in cells
-    centre: Array  # (3, regions), in cells
-    place: Array  # the same, in hundredths of the image's diagonal
+    means: Array  # rows of z, y and x in cells, then of each channel
+    place: Array  # (3, regions), in hundredths of the image's diagonal
     spread: Array  # of the colours within a region
-    colour: Array  # (channels, regions)
     frame: Array  # the area over which a region meets the edge of the image or the mask
+    rim: Array  # the regions that do
     ends: Array  # (2, edges)
     area: Array  # of the shared boundary
     contrast: Array  # the mean colour step across it
     least_contrast: Array
     links: Links
+    width: float  # of an average region, in cells
+
+    @property
+    def colour(self) -> Array:
+        return self.means[3:]
 
 
 def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
@@ -41,16 +47,17 @@ def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
     )
     return Graph(
         size=means[0],
-        centre=means[1:4],
-        place=means[1:4] * (extent * (100 / max(diagonal, 1)))[:, None],
-        spread=means[4],
-        colour=means[5:],
+        means=means[2:],
+        place=means[2:5] * (extent * (100 / max(diagonal, 1)))[:, None],
+        spread=means[1],
         frame=frame,
+        rim=np.flatnonzero(frame),
         ends=ends,
         area=measures[0],
         contrast=measures[1] / measures[0],
         least_contrast=measures[2],
         links=incidence(ends, count),
+        width=(float(means[0].sum()) / max(count, 1)) ** (1 / max(sum(n > 1 for n in regions.shape), 1)),
     )
 
 

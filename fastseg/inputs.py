@@ -195,7 +195,7 @@ def check_weight(name: str, value: Any, positive: bool = False) -> None:
 def as_codes(labels: Array) -> Array:
     """Labels as a C-ordered unsigned volume, which is a view wherever it can be."""
     native = np.int64 if labels.dtype.kind == "f" else labels.dtype.newbyteorder("=")
-    array = np.require(labels, native, "CA")
+    array = np.require(labels, native, ["C", "A"])
     return array.view(f"u{array.itemsize}").reshape(as_volume(labels.shape))
 
 

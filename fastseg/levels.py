@@ -15,14 +15,17 @@ _DIMMEST = 0.25  # a channel with less than this share of the widest channel's r
 
 
 def to_levels(image: Array, mask: Array | None) -> Array:
-    """Levels as uint16 (z, y, x, channel), without constant channels, and 0 outside the mask."""
+    """Levels as uint16 (z, y, x, channel), without constant or repeated channels, and 0 outside the mask."""
     if mask is not None:
-        first_inside = np.unravel_index(mask.argmax(), mask.shape)
-        image = np.where(mask[..., None], image, image[first_inside] if mask.any() else image.dtype.type(0))
+        # Values outside take no part, so they become one from inside, which moves no channel's range.
+        filler = image[np.unravel_index(mask.argmax(), mask.shape)] if mask.any() else 0
+        image = _filled(image.copy(), mask, filler)
     samples = _flat_samples(image)
     low, high = _channel_ranges(samples, image.shape[2], image.shape[3])
     spans = [b - a for a, b in zip(low, high, strict=True)]
     varying = [c for c, span in enumerate(spans) if span > 0] or [0]
+    if _are_copies(samples.reshape(-1, len(spans)), varying):  # grey, stored as colour
+        varying = varying[:1]
     if len(varying) < len(spans):
         samples = _flat_samples(image[..., varying])
     widest = max(spans)
@@ -39,14 +42,25 @@ def to_levels(image: Array, mask: Array | None) -> Array:
         count=count,
         pixels=count,
     )
-    if mask is not None:
-        levels *= mask[..., None]
-    return levels
+    return levels if mask is None else _filled(levels, mask, 0)
+
+
+def _are_copies(pixels: Array, channels: list[int]) -> bool:
+    # A sparse look first settles it for nearly every colour image.
+    looks = pixels[:: len(pixels) // 64 + 1], pixels
+    return all((look[:, channels[0]] == look[:, other]).all() for look in looks for other in channels[1:])
+
+
+def _filled(image: Array, mask: Array, filler: Array | int) -> Array:
+    outside = ~mask
+    for channel, value in enumerate(np.broadcast_to(filler, image.shape[3])):
+        np.copyto(image[..., channel], value, "unsafe", where=outside)
+    return image
 
 
 def _flat_samples(image: Array) -> Array:
     dtype = next((t for t in SAMPLE_TYPES if np.can_cast(image.dtype, t)), np.float64)
-    samples = np.require(image, dtype, "CA").reshape(-1)
+    samples = np.require(image, dtype, ["C", "A"]).reshape(-1)
     samples.flags.writeable = False  # one compiled form for writable and read-only input
     return samples
 

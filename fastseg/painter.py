@@ -1,103 +1,88 @@
 """From a label for each region to a label for each pixel."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from .kernels.band import TILE, Sites
+from .kernels.band import refine
 from .kernels.jit import Array
-from .kernels.paint import Palette, paint, tiles_near
-from .kernels.split import CONTESTED, PARTLY_CLAIMED, WHOLE, first_marks, grow_marks, spread_labels
-from .methods.tuning import T
+from .kernels.paint import confine, paint
+from .kernels.sites import gather_sites
+from .kernels.split import first_marks, grow_marks, split_states, spread_labels
+from .kernels.tiles import CLEAN, PLAIN, TILE, find_mixed, tiles_near
 from .scene import Scene, Verdict
 from .threads import in_bands
 
 
-def split_states(verdict: Verdict) -> Array:
-    """For each region, and then for outside the mask, whether marks of another label split it."""
-    seeds, state = verdict.seeds, np.zeros(len(verdict.label) + 1, np.uint8)
-    foreign = seeds.label != verdict.label[seeds.region]
-    state[seeds.region[foreign]] = PARTLY_CLAIMED
-    supported = seeds.region[~foreign]
-    state[supported[state[supported] != WHOLE]] = CONTESTED
-    return state
+def paint_all(scene: Scene, verdict: Verdict) -> Array:
+    out = np.empty(verdict.seeds.marks.shape, verdict.seeds.marks.dtype)
+    _paint_tiles(scene, verdict, _tile_flags(scene, PLAIN), out)
+    return out
 
 
-def paint_pixels(scene: Scene, verdict: Verdict, out: Array, dirty: Array | None = None) -> None:
-    """Write labels into `out`: everywhere, or in the `dirty` tiles."""
-    grid, seeds, state = scene.grid, verdict.seeds, split_states(verdict)
-    values = np.append(seeds.values, 0)
-    cells, split = spread_labels(grid.regions, np.append(verdict.label, np.int32(len(seeds.values))), state)
-    if len(split):
-        found, order = first_marks(grid, seeds.marks, split), seeds.values.argsort()
-        sources = np.where(found != 0, order[seeds.values.searchsorted(found, sorter=order) % len(order)], -1)
-        grow_marks(grid, scene.graph.colour, state, split, sources, cells)
-    boxes = np.zeros((len(values), 6), np.int64)
-    boxes[:, 3:] = out.shape
-    for label, box in seeds.boxes.items():
-        boxes[label] = box
-    depth, height, width = cells.shape
-    if dirty is None:
-        dirty = np.ones((depth, -(-height // TILE), -(-width // TILE)), bool)
-    in_bands(
-        paint,
-        *(
-            grid,
-            cells,
-            _sites(scene, verdict, state),
-            Palette(values, boxes, verdict.spare),
-            dirty,
-            seeds.marks,
-            out,
-        ),
-        count=depth * dirty.shape[1],
-        pixels=out.size * np.count_nonzero(dirty) // dirty.size,
-    )
+class Shown(NamedTuple):
+    """What a painted image shows of a verdict."""
+
+    values: Array  # each region's value, and in a second row its spare value if there are boxes
+    boxes: dict[int, tuple[int, ...]]
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> "Shown":
+        boxes = {verdict.values[label]: box for label, box in verdict.seeds.boxes.items()}
+        return cls(
+            verdict.values.take([verdict.label, verdict.spare] if boxes else verdict.label[None]), boxes
+        )
 
 
 def repaint(
-    scene: Scene, earlier: Verdict | None, verdict: Verdict, touched: Array, out: Array
+    scene: Scene, verdict: Verdict, earlier: Shown | None, now: Shown, touched: Array, out: Array
 ) -> list[list[int]]:
-    """Bring `out` from the `earlier` verdict to this one, after marks changed in the `touched` regions.
+    """Bring `out` up to date with a verdict, after marks changed in the `touched` regions.
 
     Returns the two corners of what was painted, or nothing.
     """
-    changed = np.ones(len(verdict.label) + 1, bool)
-    if earlier is not None and _boxes_by_value(earlier) == _boxes_by_value(verdict):
-        old, new = np.append(earlier.seeds.values, 0), np.append(verdict.seeds.values, 0)
-        changed[:-1], changed[-1] = old.take(earlier.label) != new.take(verdict.label), False
+    flags, cell = _tile_flags(scene, CLEAN), scene.grid.cell
+    if earlier is None or earlier.boxes != now.boxes:
+        flags[:] = PLAIN
+    else:
+        changed = np.zeros(len(verdict.label) + 1, bool)
+        changed[:-1] = (earlier.values != now.values).any(axis=0)
         changed[touched] = True
-        if verdict.seeds.boxes:
-            changed[:-1] |= old.take(earlier.spare) != new.take(verdict.spare)
-    dirty, cell = tiles_near(scene.grid.regions, changed, int(scene.grid.cell[0] > 1)), scene.grid.cell
-    if not dirty.any():
+        tiles_near(scene.grid.regions, changed, int(cell[0] > 1), flags)
+    tiles, side = [along.tolist() for along in flags.nonzero()], (cell[0], TILE * cell[1], TILE * cell[2])
+    if not tiles[0]:
         return []
-    paint_pixels(scene, verdict, out, dirty)
-    tiles, side = dirty.nonzero(), (cell[0], TILE * cell[1], TILE * cell[2])
+    _paint_tiles(scene, verdict, flags, out)
     return [
-        [tiles[a].min() * side[a] for a in range(3)],
-        [min((tiles[a].max() + 1) * side[a], out.shape[a]) for a in range(3)],
+        [min(tiles[a]) * side[a] for a in range(3)],
+        [min((max(tiles[a]) + 1) * side[a], out.shape[a]) for a in range(3)],
     ]
 
 
-def _boxes_by_value(verdict: Verdict) -> dict[int, tuple[int, ...]]:
-    return {verdict.seeds.values[label]: box for label, box in verdict.seeds.boxes.items()}
+def _tile_flags(scene: Scene, flag: int) -> Array:
+    depth, height, width = scene.grid.regions.shape
+    return np.full((depth, -(-height // TILE), -(-width // TILE)), flag, np.uint8)
 
 
-def _sites(scene: Scene, verdict: Verdict, state: Array) -> Sites:
-    graph, seeds = scene.graph, verdict.seeds
-    regions = len(graph.size) * scene.refine
-    extra = np.flatnonzero((state[seeds.region] != WHOLE) & scene.refine)
-    host = seeds.region[extra]
-    # Groups are in order of region, so each follows either its region or the group before it.
-    following, own = np.full(regions + len(extra), -1, np.int32), np.arange(regions, regions + len(extra))
-    following[host[::-1]] = own[::-1]
-    following[own[:-1]] = np.where(host[1:] == host[:-1], own[1:], -1)
-    reach = T.sxy * (len(graph.size) / max(graph.size.sum(), 1)) ** (
-        2 / 3 if min(scene.grid.regions.shape) > 1 else 1
-    )
-    return Sites(
-        label=np.concatenate((verdict.label[:regions], seeds.label[extra])),
-        centre=np.concatenate((graph.centre[:, :regions], seeds.centre.take(extra, 1)), axis=1),
-        colour=np.concatenate((graph.colour[:, :regions], seeds.colour.take(extra, 1)), axis=1),
-        following=following,
-        scale=np.array([reach, reach, reach, T.sL, T.sab, T.sharp, T.sweeps], np.float32),
-    )
+def _paint_tiles(scene: Scene, verdict: Verdict, flags: Array, out: Array) -> None:
+    grid, graph, seeds, values = scene.grid, scene.graph, verdict.seeds, verdict.values
+    state = split_states(verdict.label, seeds.region, seeds.label)
+    cells, split = spread_labels(grid.regions, verdict.label, len(seeds.values), state)
+    if len(split):
+        order = seeds.values.argsort()
+        sources = first_marks(grid, seeds.marks, split, seeds.values.take(order), order)
+        grow_marks(grid, graph.colour, state, split, sources, cells)
+    find_mixed(cells, int(grid.cell[0] > 1), flags)
+    target, rows = (flags, seeds.marks, out), len(flags) * flags.shape[1]
+    pixels = out.size * int(np.count_nonzero(flags)) // flags.size
+    in_bands(paint, grid, cells, values, *target, count=rows, pixels=pixels // 4)
+    if scene.refine:
+        sites = gather_sites(
+            verdict.label, graph.means, state, seeds.region, seeds.label, seeds.means, graph.width
+        )
+        in_bands(refine, grid, cells, sites, values, *target, count=rows, pixels=pixels)
+    if seeds.boxes:
+        boxed = sorted(seeds.boxes, key=values.view(np.uint64).__getitem__)
+        boxes = np.array([seeds.boxes[label] for label in boxed], np.int64)
+        arguments = grid, values.view(np.uint64)[boxed], boxes, values.take(verdict.spare)
+        in_bands(confine, *arguments, *target, count=rows, pixels=pixels)

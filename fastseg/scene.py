@@ -19,6 +19,10 @@ from .methods.boxes import guess_from_boxes, spare_labels
 from .seeds import Seeds
 from .superpixels import drop_outside, given, single_cells, slic
 
+# glibc hands freed memory back to the system until it has seen a larger block freed, and faulting those pages in
+# again takes up to a third of a call. This block is never touched, so it costs nothing.
+np.empty(2**24, np.uint8)
+
 
 class Scene(NamedTuple):
     """All the work that does not depend on the marks."""
@@ -35,6 +39,7 @@ class Verdict(NamedTuple):
     """A label for each region. One past the last label stands for 0 where nothing else can be."""
 
     seeds: Seeds
+    values: Array  # of the labels, and then 0
     label: Array
     spare: Array  # the label of pixels that a box shuts out
     beliefs: Callable[[], tuple[Array, Array]]
@@ -45,11 +50,10 @@ def prepare(
 ) -> Scene:
     volume, default = image.shape[:3], method.region_count(image.shape[:3])
     count, own = _read_regions(regions, shape, default)
-    size = (1, 1, 1)
-    if count is not None and default is not None:
-        # Asking for fewer regions never coarsens the cells.
-        steps, across = region_steps(volume, spacing, max(count, default)), method.cells_across(volume)
-        size = tuple(max(round(step / across), 1) for step in steps)  # type: ignore[assignment]
+    # The caller's own regions, and single pixels, are taken exactly as they are.
+    coarse = regions is None or count is not None
+    steps = region_steps(volume, spacing, method.cell_count(volume, count or 0)) if coarse else [1, 1, 1]
+    size = round(steps[0]), round(steps[1]), round(steps[2])
     levels = to_levels(image, mask)
     cells = pool_cells(levels, mask, size, spacing, method.lab)
     if count is not None:
@@ -60,10 +64,17 @@ def prepare(
     else:
         partition = method.partition(cells) if regions is None else single_cells(cells)
     ids, found = drop_outside(partition, cells.inside)
-    grid = Grid(levels, np.empty((0, 0, 0), bool) if mask is None else mask, cells.size, cells.colours, ids)
+    grid = Grid(
+        levels,
+        np.empty((0, 0, 0), bool) if mask is None else mask,
+        cells.size,
+        method.lab,
+        cells.colours,
+        ids,
+    )
     graph = region_graph(cells, ids, found)
     island = None if mask is None else pieces(graph.ends, np.zeros(found, np.int32))[0]
-    refine = count is not None and (method.refines or cells.size != (1, 1, 1))
+    refine = coarse and (method.refines or cells.size != (1, 1, 1))
     return Scene(method, grid, graph, method.prepare(grid, graph) if found else None, refine, island)
 
 
@@ -102,4 +113,4 @@ def judge(scene: Scene, seeds: Seeds) -> Verdict:
         for touched in (seeds.region, *inside.values()):
             reached[scene.island[touched]] = True
         solution.label[~reached[scene.island]] = labels
-    return Verdict(seeds, solution.label, spare, solution.beliefs)
+    return Verdict(seeds, np.concatenate((seeds.values, [0])), solution.label, spare, solution.beliefs)

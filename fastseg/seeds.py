@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .inputs import as_int64, as_volume
+from .inputs import as_int64, as_volume, read_only
 from .kernels.grid import Grid
 from .kernels.jit import Array
 from .kernels.runs import find_runs
@@ -24,23 +24,22 @@ class Seeds(NamedTuple):
     boxes: dict[int, tuple[int, ...]]  # by label: z, y, x starts, then stops
     region: Array  # of each group, ascending
     label: Array
-    count: Array  # of marked pixels
-    centre: Array  # (3, groups), in cells
-    colour: Array  # (channels, groups)
+    pixels: Array
+    means: Array  # rows of z, y and x in cells, then of each channel
     marks: Array  # the scribbles themselves
 
     def majority(self, regions: int) -> Array:
         """Each region's most marked label, or -1."""
-        labels, order = np.full(regions, -1, np.int32), self.count.argsort(kind="stable")
+        labels, order = np.full(regions, -1, np.int32), self.pixels.argsort(kind="stable")
         labels[self.region[order]] = self.label[order]
         return labels
 
 
 def marked_runs(marks: Array) -> Array:
-    depth, height, width = marks.shape
-    return np.concatenate(
-        in_bands(find_runs, marks.reshape(-1), width, count=depth * height, pixels=marks.size // 4)
-    )
+    (depth, height, width), flat = marks.shape, read_only(marks.reshape(-1))
+    words = flat[: flat.nbytes // 8 * 8 // flat.itemsize].view(np.uint64)
+    bands = in_bands(find_runs, flat, words, width, count=depth * height, pixels=flat.size // 4)
+    return bands[0] if len(bands) == 1 else np.concatenate(bands)
 
 
 def count_marks(grid: Grid, regions: int, runs: Array, earlier: Array | None = None) -> Array:
@@ -72,15 +71,15 @@ def gather_seeds(
     if (named is None and (background is not None or len(index) == 1)) or len(signed) == len(index):
         named = index[0] = len(index)
     means = (table[:, POSITION:-1] / table[:, COUNT, None]).T.astype(np.float32, order="C")
+    means[3:] /= COLOUR_STEPS
     return Seeds(
         values=np.array(list(index), np.int64),
         background=-1 if named is None else named,
         boxes={index[value]: _in_volume(box) for value, box in signed.items()},
         region=table[:, REGION].copy(),
         label=np.array([index[value] for value in marked], np.int32),
-        count=table[:, COUNT].astype(np.float32),
-        centre=means[:3],
-        colour=means[3:] / COLOUR_STEPS,
+        pixels=table[:, COUNT].astype(np.float32),
+        means=means,
         marks=marks,
     )
 

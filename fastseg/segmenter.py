@@ -13,7 +13,7 @@ from .methods.atp import ATP
 from .methods.base import Method
 from .methods.fused import Fused
 from .methods.lgc import LGC
-from .painter import paint_pixels
+from .painter import paint_all
 from .scene import Verdict, judge, prepare
 from .seeds import count_marks, gather_seeds, marked_runs
 
@@ -120,7 +120,7 @@ class Segmenter:
         400
         """
         verdict, dtype = self._judge(scribbles, boxes)
-        return inputs.from_codes(self._paint(verdict), dtype).reshape(self._shape)
+        return inputs.from_codes(paint_all(self._scene, verdict), dtype).reshape(self._shape)
 
     def scores(self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None) -> Array:
         """Each label's confidence, as float32 (labels, *shape) that sums to 1 at every pixel.
@@ -134,7 +134,7 @@ class Segmenter:
         (2, 8, 8)
         """
         verdict, _ = self._judge(scribbles, boxes)
-        return pixel_scores(self._scene, verdict, self._paint).reshape(-1, *self._shape)
+        return pixel_scores(self._scene, verdict).reshape(-1, *self._shape)
 
     def _judge(self, scribbles: ArrayLike | None, boxes: Boxes | None) -> tuple[Verdict, np.dtype[Any]]:
         labels = inputs.check_scribbles(scribbles, boxes, self._shape)
@@ -153,11 +153,6 @@ class Segmenter:
     def _count(self, runs: Array, dtype: np.dtype[Any]) -> Array:
         inputs.check_not_negative(runs[:, 2], dtype)
         return count_marks(self._scene.grid, len(self._scene.graph.size), runs)
-
-    def _paint(self, verdict: Verdict) -> Array:
-        out = np.empty_like(verdict.seeds.marks)
-        paint_pixels(self._scene, verdict, out)
-        return out
 
 
 def segmenter_for(image: ArrayLike, scribbles: ArrayLike | None, options: Options) -> Segmenter:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .cells import Cells, region_steps
-from .kernels.components import absorb_fragments, components
+from .kernels.components import absorb_fragments, connect_runs
 from .kernels.jit import Array
 from .kernels.slic import assign, move_centres, tile_grid
 from .kernels.watershed import gradient, watershed
@@ -37,9 +37,9 @@ def slic(cells: Cells, count: float) -> Partition:
         in_bands(assign, colours, centres, grid, weights, rows, nearest, count=shape[1], pixels=4 * total)
     if cells.inside is not None:
         nearest[~cells.inside] = len(centres)
-    ids, found = components(nearest)
+    runs = connect_runs(nearest)
     inside = np.empty(0, bool) if cells.inside is None else cells.inside.reshape(-1)
-    return ids, absorb_fragments(ids, found, colours, inside, math.ceil(_FRAGMENT * total / len(centres)))
+    return runs[0], absorb_fragments(*runs, colours, inside, math.ceil(_FRAGMENT * total / len(centres)))
 
 
 def basins(cells: Cells) -> Partition:
@@ -48,7 +48,7 @@ def basins(cells: Cells) -> Partition:
     in_bands(gradient, cells.colours, slope, count=slope.shape[0] * slope.shape[1], pixels=slope.size)
     if cells.inside is not None:
         slope[~cells.inside] = np.inf
-    return watershed(cells.colours, slope)
+    return watershed(slope)
 
 
 def single_cells(cells: Cells) -> Partition:
@@ -62,7 +62,8 @@ def given(cells: Cells, values: Array) -> Partition:
     ids, count = _rank(values.reshape(cells.colours.shape[1:]))
     if cells.inside is None:
         return ids, count
-    return _rank(components(cells.inside.astype(np.uint32))[0].astype(np.int64) * count + ids)
+    runs, _, island, _ = connect_runs(cells.inside)
+    return _rank(island[runs].astype(np.int64) * count + ids)
 
 
 def _rank(values: Array) -> Partition:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .buckets import group_by
-from .jit import Array, helper, kernel
+from .jit import Array, builder, kernel, u32, u64
 
 
 class Contacts(NamedTuple):
@@ -25,7 +25,7 @@ class Links(NamedTuple):
     edge: Array
 
 
-@helper
+@builder
 def _contacts(ids: Array, colours: Array) -> Contacts:
     depth, height, width = ids.shape
     flat, steps = ids.reshape(-1), (height * width, width, 1)
@@ -37,7 +37,7 @@ def _contacts(ids: Array, colours: Array) -> Contacts:
     low, high = np.empty(bound, np.uint32), np.empty(bound, np.uint32)
     axes, contrast = np.empty(bound, np.uint8), np.empty(bound, np.float32)
     squares, at = np.empty(width, np.float32), np.empty(width + 1, np.uint32)
-    count = np.uint64(0)
+    count = u64(0)
     for z in range(depth):
         for y in range(height):
             for axis in range(3):
@@ -51,14 +51,14 @@ def _contacts(ids: Array, colours: Array) -> Contacts:
                     a, b = colours[c, z, y], colours[c, oz, oy, ox:]
                     for x in range(len(b)):
                         squares[x] += (a[x] - b[x]) * (a[x] - b[x])
-                found = np.uint64(0)
+                found = u64(0)
                 for x in range(len(other)):
                     at[found] = x
-                    found += np.uint64(own[x] != other[x])
+                    found += u64(own[x] != other[x])
                 for x in at[:found]:
                     low[count], high[count] = min(own[x], other[x]), max(own[x], other[x])
                     axes[count], contrast[count] = axis, np.sqrt(squares[x])
-                    count += np.uint64(1)
+                    count += u64(1)
     return Contacts(low[:count], high[:count], axes[:count], contrast[:count])
 
 
@@ -73,14 +73,14 @@ def adjacency(ids: Array, count: int, colours: Array, face_area: Array) -> tuple
     start, order = group_by(contacts.low, count)
     # A first pass numbers the edges. slot[v] is one past the number of the latest edge that ends in v.
     slot, edge_of = np.zeros(count + 1, np.uint32), np.empty(len(order), np.uint32)
-    edges = np.uint32(0)
+    edges = u32(0)
     for region in range(count):
         earlier = edges
         for i in order[start[region] : start[region + 1]]:
             other = contacts.high[i]
             is_new = slot[other] <= earlier
-            edges = np.uint32(edges + is_new)
-            slot[other] = max(slot[other], np.uint32(edges * is_new))
+            edges = u32(edges + is_new)
+            slot[other] = max(slot[other], u32(edges * is_new))
             edge_of[i] = slot[other] - 1
     ends, measures = np.empty((2, int(edges)), np.uint32), np.zeros((3, int(edges)), np.float32)
     for edge in range(edges):
@@ -103,46 +103,8 @@ def incidence(ends: Array, count: int) -> Links:
     for link in range(len(edge)):
         from_high = edge[link] >= edges
         edge[link] -= edges * from_high
-        neighbour[link] = ends[np.uint64(not from_high), edge[link]]
+        neighbour[link] = ends[u64(not from_high), edge[link]]
     return Links(start, neighbour, edge)
-
-
-@kernel
-def region_means(ids: Array, count: int, colours: Array) -> Array:
-    """Rows of measures over regions 0..count: cells, mean z, y and x, spread, then the mean of each channel.
-
-    The spread is the root mean square distance from the region's mean colour.
-    """
-    channels, depth, height, width = colours.shape
-    sums = np.zeros((count + 1, 5 + channels), np.float64)
-    squares = np.empty(width, np.float32)
-    for z in range(depth):
-        for y in range(height):
-            line = ids[z, y]
-            for x in range(width):
-                squares[x] = 0
-            for c in range(channels):
-                values = colours[c, z, y]
-                for x in range(width):
-                    squares[x] += values[x] * values[x]
-            for x in range(width):
-                region = line[x]
-                sums[region, 0] += 1
-                sums[region, 1] += z
-                sums[region, 2] += y
-                sums[region, 3] += x
-                sums[region, 4] += squares[x]
-                for c in range(channels):
-                    sums[region, 5 + c] += colours[c, z, y, x]
-    means = np.empty((5 + channels, count), np.float32)
-    for region in range(count):
-        size, squared_mean = sums[region, 0], 0.0
-        means[0, region] = size
-        for f in range(1, 5 + channels):
-            means[f, region] = sums[region, f] / size
-            squared_mean += (f >= 5) * (sums[region, f] / size) ** 2
-        means[4, region] = np.sqrt(max(sums[region, 4] / size - squared_mean, 0.0))
-    return means
 
 
 @kernel

@@ -1,233 +1,230 @@
-"""Decide the pixels along a boundary one by one, in a window around one tile.
+"""Decide the pixels along a boundary one by one.
 
-A label's score at a pixel is its blurred share of the nearby cells, times how much the pixel resembles that
-label's nearby sites. Scores are then smoothed, though not across edges. The result depends on nothing outside the
-window, which is what lets an editor redo only the tiles near a change.
-
-Window buffers are flat, so that every loop is long and vectorises. Blank margins part and surround their rows.
+A label's score at a pixel is its blurred share of the cells around, times how much the pixel resembles that label's
+nearby sites. Scores then diffuse, though not across edges.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from .colour import to_lab
 from .grid import Grid
-from .jit import Array, helper
+from .jit import Array, f32, helper, i64, kernel, u32, u64
+from .sites import Sites
+from .tiles import MIXED, REACH, TILE
+from .window import SIDE, Window, blur, clear, diffuse, enlarge, link, load_pixels, new_buffers, window_over
 
-f32 = np.float32
+_MOST_LABELS = 12  # in one window; with more, its pixels keep their cells' labels
+_COLOUR_WEIGHT = 0.1  # of a squared CIELAB distance from a site
+_SHARPNESS = 0.005  # how much a squared CIELAB step holds diffusion back
 
-TILE = 12
-"""Cells along a tile's side."""
-
-HALO = 2
-"""Cells around a tile that its window takes in."""
-
-SIDE = TILE + 2 * HALO
-
-
-class Sites(NamedTuple):
-    """Local colour samples: every region, then the marks in split regions, each chained to its region."""
-
-    label: Array
-    centre: Array  # (3, sites), in cells
-    colour: Array  # (channels, sites)
-    following: Array  # the next site of the same region, or -1
-    scale: Array  # of distance along z, y and x
-
-
-class Window(NamedTuple):
-    """Scratch space. A pixel at (y, x) in the window is entry y × pitch + x of each buffer."""
-
-    pitch: int
-    margin: int
-    colours: Array
-    inside: Array  # 1 or 0
-    place: Array  # y and x, in cells
-    spare: Array  # working buffers, with a margin before and after
+# The rows of the buffers. The scores follow these, and then the colours.
+_INSIDE, _PRIOR, _OTHER, _TOTAL, _ROW, _COLUMN, _LINKS, _SCORES = 0, 1, 2, 3, 4, 5, 6, 8
+_COLOURS = _SCORES + _MOST_LABELS
 
 
 @helper
-def new_window(cell: tuple[int, int, int], channels: int) -> Window:
-    pitch = (SIDE + 1) * cell[2]
-    size, margin = -(-SIDE * cell[1] * pitch // 64) * 64, cell[1] * pitch
-    place = np.empty((2, size), np.float32)
-    for i in range(size):
-        place[0, i], place[1, i] = (i // pitch + 0.5) / cell[1] - 0.5, (i % pitch + 0.5) / cell[2] - 0.5
-    colours, inside = np.zeros((channels, size + margin), np.float32), np.zeros(size + margin, np.float32)
-    return Window(pitch, margin, colours, inside, place, np.zeros((6, size + 2 * margin), np.float32))
+def _boundary_box(cells: Array, z: int, top: int, left: int, slices: int) -> tuple[int, int, int, int]:
+    """The part of a tile within a cell of any cell that has a neighbour with another label."""
+    depth, height, width = cells.shape
+    y0, x0, y1, x1 = height, width, 0, 0
+    first, last = max(left - REACH, 0), min(left + TILE + REACH, width)
+    bottom = min(top + TILE + REACH, height)
+    for y in range(max(top - REACH, 0), bottom):
+        own, below = cells[z, y, first:last], cells[z, min(y + 1, bottom - 1), first:]
+        front, back = cells[max(z - slices, 0), y, first:], cells[min(z + slices, depth - 1), y, first:]
+        differing = 0
+        for x in range(len(own)):
+            label = own[x]
+            sideways = label != own[u64(min(x + 1, len(own) - 1))]
+            differing |= (sideways | (label != below[x]) | (label != front[x]) | (label != back[x])) << x
+        if differing:
+            lowest, highest = 0, len(own) - 1
+            while not differing >> lowest & 1:
+                lowest += 1
+            while not differing >> highest & 1:
+                highest -= 1
+            y0, x0, y1, x1 = min(y0, y - 1), min(x0, first + lowest - 1), y + 3, max(x1, first + highest + 3)
+    return max(y0, top), max(x0, left), min(y1, top + TILE, height), min(x1, left + TILE, width)
 
 
 @helper
-def _load_pixels(window: Window, grid: Grid, z: int, top: int, left: int) -> None:
-    _, height, width, channels = grid.levels.shape
-    top, left = top * grid.cell[1], left * grid.cell[2]
-    first, last = max(left, 0), min(left + SIDE * grid.cell[2], width)
-    inside, colours, levels = window.inside, window.colours, grid.levels.reshape(-1)
-    for i in range(len(inside)):
-        inside[i] = 0
-    for y in range(max(top, 0), min(top + SIDE * grid.cell[1], height)):
-        at, source = (
-            np.uint64((y - top) * window.pitch + first - left),
-            ((z * height + y) * width + first) * channels,
-        )
-        for c in range(channels):
-            for x in range(last - first):
-                colours[c, at + np.uint64(x)] = levels[np.uint64(source + x * channels + c)]
-        for x in range(last - first):
-            inside[at + np.uint64(x)] = grid.mask.size == 0 or grid.mask[z, y, first + x]
-    for c in range(channels):
-        for i in range(len(inside)):
-            colours[c, i] *= inside[i]
-    to_lab(colours, np.int64(0), window.place.shape[1])
+def _survey(
+    window: Window, grid: Grid, cells: Array, seen: Array, nearby: Array, labels: Array, shares: Array
+) -> tuple[int, int]:
+    """List a window's regions and labels in order of appearance, with each label's share of each cell."""
+    z, slices = window.z // grid.cell[0], int(grid.cell[0] > 1)
+    regions, count, at, latest = 0, 0, 0, -1
+    for cz in range(max(z - slices, 0), min(z + slices + 1, len(cells))):
+        weight = f32(1.5 - abs((window.z + 0.5) / grid.cell[0] - 0.5 - cz))
+        for y in range(window.rows):
+            own, ids = (
+                cells[cz, window.top + y, window.left :],
+                grid.regions[cz, window.top + y, window.left :],
+            )
+            for x in range(window.columns):
+                region = ids[x]
+                if region == len(seen):  # outside the mask
+                    continue
+                nearby[u64(regions)] = region
+                regions += not seen[region]
+                seen[region] = True
+                if own[x] != latest:
+                    latest = labels[count] = own[x]
+                    at = 0
+                    while labels[at] != latest:
+                        at += 1
+                    if at == count and count <= _MOST_LABELS:
+                        count += 1
+                        for cy in range(window.rows):
+                            for cx in range(window.columns):
+                                shares[at, cy, cx] = 0
+                shares[u64(at), y, x] += weight
+    for i in range(regions):
+        seen[nearby[i]] = False
+    return regions, count
 
 
 @helper
-def _blur(source: Array, target: Array, inside: Array, margin: int, step: int) -> None:
-    """A 1-2-1 blur, unscaled. No step is longer than a cell, so nothing jumps a gap in the mask."""
-    before, own, after, out = (
-        source[margin - step :],
-        source[margin:],
-        source[margin + step :],
-        target[margin:],
-    )
-    for i in range(len(source) - 2 * margin):
-        out[i] = (before[i] + own[i] + own[i] + after[i]) * inside[i]
-
-
-@helper
-def _nearby_share(window: Window, cell: tuple[int, int, int], shares: Array) -> Array:
-    """Enlarge `shares` (SIDE, SIDE) to pixels, and blur it."""
-    prior, other = window.spare[0], window.spare[1]
-    for i in range(len(prior)):
-        prior[i] = 0
-    for y in range(SIDE):
-        row = prior[window.margin + y * cell[1] * window.pitch :]
-        for dx in range(cell[2]):
-            for x in range(SIDE):
-                row[np.uint64(x * cell[2] + dx)] = shares[y, x]
-        for dy in range(1, cell[1]):
-            copy = row[dy * window.pitch :]
-            for x in range(window.pitch):
-                copy[x] = row[x]
-    dy, dx = cell[1], cell[2]
-    for _ in range(2 if max(dy, dx) == 1 else 1):
-        _blur(prior, other, window.inside, window.margin, dx)
-        _blur(other, prior, window.inside, window.margin, dy * window.pitch)
-    while max(dy, dx) > 1:
-        dy, dx = (dy + 1) // 2, (dx + 1) // 2
-        _blur(prior, other, window.inside, window.margin, dx)
-        _blur(other, prior, window.inside, window.margin, dy * window.pitch)
-    return prior[window.margin :]
-
-
-@helper
-def _add_likeness(
-    window: Window, sites: Sites, site: int, origin: tuple[float, int, int], out: Array
-) -> None:
-    gaps, ys, xs = window.spare[2], window.place[0], window.place[1]
-    last = len(window.colours) - 1
-    for c in range(last + 1):
-        own, theirs = window.colours[c], sites.colour[c, site]
-        weight = sites.scale[3] if c == 0 or last != 2 else sites.scale[4]
-        if c == 0:
-            for i in range(len(ys)):
-                gaps[i] = f32(1) + weight * (own[i] - theirs) * (own[i] - theirs)
-        else:
-            for i in range(len(ys)):
-                gaps[i] += weight * (own[i] - theirs) * (own[i] - theirs)
-    base = f32(1 + sites.scale[0] * (sites.centre[0, site] - origin[0]) ** 2)
-    y, x = f32(sites.centre[1, site] - origin[1]), f32(sites.centre[2, site] - origin[2])
-    sy, sx = sites.scale[1], sites.scale[2]
-    for i in range(len(ys)):
-        t = f32(1) / (gaps[i] * (base + sy * (ys[i] - y) * (ys[i] - y) + sx * (xs[i] - x) * (xs[i] - x)))
+def _add_likeness(window: Window, buffers: Array, sites: Sites, site: int, z: float, score: Array) -> None:
+    m, point = window.margin, sites.points[site]
+    ys, xs, gaps, out = buffers[_ROW, m:], buffers[_COLUMN, m:], buffers[_OTHER, m:], score[m:]
+    for c in range(len(point) - 4):
+        own, theirs = buffers[_COLOURS + c, m:], point[3 + c]
+        for i in range(window.size):
+            gaps[i] = (own[i] - theirs) * (own[i] - theirs) + (gaps[i] if c > 0 else f32(0))
+    own, theirs, others = buffers[-1, m:], point[-1], f32(len(point) > 4)
+    y, x, falloff = f32(point[1] - window.top), f32(point[2] - window.left), f32(sites.falloff)
+    base = f32(1 + falloff * (point[0] - z) ** 2)
+    for i in range(window.size):
+        unlike = f32(1) + f32(_COLOUR_WEIGHT) * (others * gaps[i] + (own[i] - theirs) * (own[i] - theirs))
+        t = f32(1) / (unlike * (base + falloff * ((ys[i] - y) * (ys[i] - y) + (xs[i] - x) * (xs[i] - x))))
         out[i] += t * t
 
 
 @helper
-def _link(window: Window, step: int, sharpness: np.float32, links: Array) -> None:
-    """How freely scores flow between each pixel and the one `step` later."""
-    size, out = window.place.shape[1], links[window.margin :]
-    for i in range(size):
-        out[i] = 0
-    for c in range(len(window.colours)):
-        own, other = window.colours[c], window.colours[c, step:]
-        for i in range(size):
-            out[i] += (own[i] - other[i]) * (own[i] - other[i])
-    own, other = window.inside, window.inside[step:]
-    for i in range(size):
-        out[i] = f32(0.2) * own[i] * other[i] / (f32(1) + sharpness * out[i])
-
-
-@helper
-def _diffuse(source: Array, target: Array, window: Window, across: int, down: int) -> None:
-    m = window.margin
-    own, out, rightward, downward = source[m:], target[m:], window.spare[4, m:], window.spare[5, m:]
-    left, right, above, below = (
-        source[m - across :],
-        source[m + across :],
-        source[m - down :],
-        source[m + down :],
-    )
-    leftward, upward = window.spare[4, m - across :], window.spare[5, m - down :]
-    for i in range(window.place.shape[1]):
-        sideways = leftward[i] * (left[i] - own[i]) + rightward[i] * (right[i] - own[i])
-        out[i] = own[i] + sideways + upward[i] * (above[i] - own[i]) + downward[i] * (below[i] - own[i])
-
-
-@helper
-def decide_pixels(
-    window: Window,
-    grid: Grid,
-    sites: Sites,
-    nearby: Array,
-    labels: Array,
-    shares: Array,
-    corner: tuple[int, int, int],
-    winner: Array,
+def _score(
+    window: Window, grid: Grid, buffers: Array, sites: Sites, nearby: Array, labels: Array, shares: Array
 ) -> None:
-    """Write the best of `labels` for each pixel of the window into `winner`.
-
-    `corner` is the window's slice in pixels, then its top and left in cells. `nearby` lists its regions, and
-    shares[i] is how much of each of its cells labels[i] holds.
-    """
-    size, margin = window.place.shape[1], window.margin
-    _load_pixels(window, grid, corner[0], corner[1], corner[2])
-    origin = (corner[0] + 0.5) / grid.cell[0] - 0.5, corner[1], corner[2]
-    scores, total = np.zeros((len(labels), size + 2 * margin), np.float32), window.spare[3]
-    for i in range(size):
+    """Leave each label's score in its buffer. At every pixel that takes part, they sum to 1."""
+    m, (deep, tall, wide) = window.margin, grid.cell
+    prior, other, inside, total = buffers[_PRIOR], buffers[_OTHER], buffers[_INSIDE], buffers[_TOTAL, m:]
+    ys, xs, per_row = buffers[_ROW, m:], buffers[_COLUMN, m:], f32(1 / window.pitch)
+    for i in range(window.size):
+        middle = f32(np.int32(i)) + f32(0.5)
+        row = np.floor(middle * per_row)
+        ys[i] = (row + f32(0.5)) * f32(1 / tall) - f32(0.5)
+        xs[i] = (middle - row * f32(window.pitch)) * f32(1 / wide) - f32(0.5)
         total[i] = 1e-30
     for at in range(len(labels)):
-        score = scores[at, margin:]
+        clear(window, buffers[_SCORES + at])
         for region in nearby:
-            site = np.int64(region)
+            site = i64(region)
             while site >= 0:
                 if sites.label[site] == labels[at]:
-                    _add_likeness(window, sites, site, origin, score)
-                site = np.int64(sites.following[site])
-        prior, inside = _nearby_share(window, grid.cell, shares[at]), window.inside
-        for i in range(size):
-            score[i] = (score[i] + f32(1e-20)) * prior[i] * inside[i]
+                    _add_likeness(
+                        window, buffers, sites, site, (window.z + 0.5) / deep - 0.5, buffers[_SCORES + at]
+                    )
+                site = i64(sites.following[site])
+        enlarge(window, grid.cell, shares[at], prior)
+        clear(window, other)
+        dy, dx = tall * 2, wide * 2
+        while max(dy, dx) > 1:
+            dy, dx = (dy + 1) // 2, (dx + 1) // 2
+            blur(window, prior, other, inside, dx)
+            blur(window, other, prior, inside, dy * window.pitch)
+        score, share = buffers[_SCORES + at, m:], prior[m:]
+        for i in range(window.size):
+            score[i] = (score[i] + f32(1e-20)) * share[i]
             total[i] += score[i]
     for at in range(len(labels)):
-        score = scores[at, margin:]
-        for i in range(size):
+        score = buffers[_SCORES + at, m:]
+        for i in range(window.size):
             score[i] /= total[i]
-    dy, dx = grid.cell[1], grid.cell[2]
-    while True:
-        _link(window, dx, sites.scale[5], window.spare[4])
-        _link(window, dy * window.pitch, sites.scale[5], window.spare[5])
-        for at in range(len(labels)):
-            for _ in range(int(sites.scale[6])):
-                _diffuse(scores[at], window.spare[1], window, dx, dy * window.pitch)
-                _diffuse(window.spare[1], scores[at], window, dx, dy * window.pitch)
-        if max(dy, dx) == 1:
-            break
+
+
+@helper
+def _choose(window: Window, cell: tuple[int, int, int], buffers: Array, labels: int) -> None:
+    """Diffuse the scores, and leave the position of the best in the _OTHER buffer."""
+    m, links, spare = window.margin, buffers[_LINKS:], buffers[_PRIOR]
+    dy, dx = cell[1] * 2, cell[2] * 2
+    while max(dy, dx) > 1:
         dy, dx = (dy + 1) // 2, (dx + 1) // 2
-    for i in range(size):
-        total[i] = -1
-    for at in range(len(labels)):
-        score, label = scores[at, margin:], labels[at]
-        for i in range(size):
-            winner[i] = label if score[i] > total[i] else winner[i]
-            total[i] = max(total[i], score[i])
+        for axis in range(2):
+            step = dy * window.pitch if axis else dx
+            link(window, buffers[_COLOURS:], buffers[_INSIDE], step, _SHARPNESS, links[axis])
+        for at in range(labels - 1):  # the last is what the others leave
+            for turn in range(2 if max(dy, dx) > 1 else 4):
+                score = buffers[_SCORES + at]
+                source, target = (spare, score) if turn % 2 else (score, spare)
+                diffuse(window, source, target, links, dx, dy * window.pitch)
+    best, winner = buffers[_TOTAL, m:], buffers[_OTHER, m:]
+    for i in range(window.size):
+        best[i] = -1
+    for at in range(labels):
+        score = buffers[_SCORES + at, m:] if at < labels - 1 else buffers[_COLUMN, m:]
+        for i in range(window.size):
+            winner[i] = f32(at) if score[i] > best[i] else winner[i]
+            best[i] = max(best[i], score[i])
+        if at < labels - 1:
+            left = buffers[_COLUMN, m:]
+            for i in range(window.size):
+                left[i] = (left[i] if at > 0 else f32(1)) - score[i]
+
+
+@helper
+def _store(
+    window: Window,
+    cell: tuple[int, int, int],
+    box: tuple[int, ...],
+    buffers: Array,
+    values: Array,
+    marks: Array,
+    out: Array,
+) -> None:
+    left, right = box[1] * cell[2], min(box[3] * cell[2], out.shape[2])
+    for y in range(box[0] * cell[1], min(box[2] * cell[1], out.shape[1])):
+        at = window.margin + (y - window.top * cell[1]) * window.pitch + left - window.left * cell[2]
+        winner, inside = buffers[_OTHER, at:], buffers[_INSIDE, at:]
+        drawn, target = marks[window.z, y, left:right], out[window.z, y, left:]
+        for x in range(len(drawn)):
+            if drawn[x] == 0 and inside[x] > 0:
+                target[x] = values[u32(np.int32(winner[x]))]
+
+
+@kernel
+def refine(
+    grid: Grid,
+    cells: Array,
+    sites: Sites,
+    values: Array,
+    flags: Array,
+    marks: Array,
+    out: Array,
+    start: int,
+    stop: int,
+) -> None:
+    """Repaint the boundaries in the MIXED tiles of some rows of tiles."""
+    cell, buffers = grid.cell, new_buffers(grid.cell, _COLOURS + len(grid.colours))
+    seen, nearby = np.zeros(sites.regions, np.bool_), np.empty(3 * SIDE * SIDE + 1, np.uint32)
+    labels, shares = (
+        np.empty(_MOST_LABELS + 2, np.int32),
+        np.empty((_MOST_LABELS + 2, SIDE, SIDE), np.float32),
+    )
+    local = np.empty(_MOST_LABELS, np.int64)
+    for row in range(start, stop):
+        cz, ty = divmod(row, flags.shape[1])
+        for tx in range(flags.shape[2]):
+            if flags[cz, ty, tx] != MIXED:
+                continue
+            box = _boundary_box(cells, cz, ty * TILE, tx * TILE, int(cell[0] > 1))
+            top, left = max(box[0] - 1, 0), max(box[1] - 1, 0)
+            bottom, right = min(box[2] + 1, cells.shape[1]), min(box[3] + 1, cells.shape[2])
+            for z in range(cz * cell[0], min((cz + 1) * cell[0], len(out))):
+                window = window_over(cell, z, top, left, bottom, right)
+                regions, count = _survey(window, grid, cells, seen, nearby, labels, shares)
+                if 1 < count <= _MOST_LABELS:
+                    load_pixels(window, grid, buffers[_COLOURS:], buffers[_INSIDE])
+                    _score(window, grid, buffers, sites, nearby[:regions], labels[:count], shares)
+                    _choose(window, cell, buffers, count)
+                    for at in range(count):
+                        local[at] = values[labels[at]]
+                    _store(window, cell, box, buffers, local, marks, out)

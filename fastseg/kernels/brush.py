@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .jit import Array, helper, kernel
-from .runs import with_room
+from .runs import doubled
 
 _SLACK = 1e-6  # so that rounding never drops a pixel that lies exactly on the rim
 
@@ -55,7 +55,8 @@ def brush_runs(
                     continue
                 x, stop = max(math.ceil(left), 0), min(math.floor(right) + 1, shape[2])
                 while x < stop:
-                    runs = with_room(runs, count)
+                    if count == len(runs):
+                        runs = doubled(runs)
                     runs[count, 0], runs[count, 2] = z * strides[0] + y * strides[1] + x * strides[2], value
                     runs[count, 1] = stop - x if along_rows else 1
                     x += runs[count, 1]

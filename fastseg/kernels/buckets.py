@@ -1,8 +1,8 @@
-"""Counting sort."""
+"""Counting sort, and search in what is sorted."""
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, helper, kernel, u32
 
 
 @kernel
@@ -10,12 +10,22 @@ def group_by(keys: Array, count: int) -> tuple[Array, Array]:
     """Returns (start, order), where order[start[k]:start[k + 1]] are the ascending indices of key k < count."""
     start = np.zeros(count + 2, np.uint32)
     for key in keys:
-        start[key + np.uint32(2)] += np.uint32(1)
+        start[key + u32(2)] += u32(1)
     for key in range(count):
         start[key + 2] += start[key + 1]
     order = np.empty(len(keys), np.uint32)
     for i in range(len(keys)):
-        slot = keys[i] + np.uint32(1)
+        slot = keys[i] + u32(1)
         order[start[slot]] = i
-        start[slot] += np.uint32(1)
+        start[slot] += u32(1)
     return start[: count + 1], order
+
+
+@helper
+def position(ascending: Array, value: int) -> int:
+    """Where `value` is, or else a neighbouring index. It compiles much faster than `np.searchsorted`."""
+    low, high = 0, len(ascending) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < value else (low, middle)
+    return low

@@ -1,11 +1,9 @@
-"""sRGB to CIELAB, with polynomials in place of powers so that it vectorises. Errors stay under 0.05 units."""
+"""sRGB to CIELAB, with polynomials in place of powers so that it vectorises. Errors stay under 0.2 units."""
 
 import numpy as np
 
-from .jit import Array, helper, kernel
+from .jit import Array, f32, helper, kernel
 from .levels import TOP_LEVEL
-
-f32 = np.float32
 
 
 @helper
@@ -26,13 +24,22 @@ def _compress(t: np.float32) -> np.float32:
 
 
 @kernel
-def to_lab(planes: Array, start: int, stop: int) -> None:
-    """Convert planes[:, start:stop] in place from levels: three channels to L, a, b, any others each to L."""
-    if len(planes) != 3:
+def to_colours(planes: Array, lab: bool, start: int, stop: int) -> None:
+    """Convert planes[:, start:stop] in place from levels, to 0-100 or, if `lab`, to CIELAB.
+
+    There three channels become L, a and b, and any other number each become an L.
+    """
+    convert(planes, lab, start, stop)
+
+
+@helper
+def convert(planes: Array, lab: bool, start: int, stop: int) -> None:
+    if len(planes) != 3 or not lab:
         for c in range(len(planes)):
             plane = planes[c, start:stop]
             for i in range(len(plane)):
-                plane[i] = f32(116) * _compress(_linear(plane[i])) - f32(16)
+                lightness = f32(116) * _compress(_linear(plane[i])) - f32(16)
+                plane[i] = lightness if lab else plane[i] * f32(100 / TOP_LEVEL)
         return
     red, green, blue = planes[0, start:stop], planes[1, start:stop], planes[2, start:stop]
     for i in range(len(red)):

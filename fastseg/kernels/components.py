@@ -2,89 +2,109 @@
 
 import numpy as np
 
-from .grid import neighbours
-from .jit import Array, helper, kernel
+from .jit import Array, f32, helper, i64, kernel, u32, u64
 from .union_find import number_sets, singletons, union
 
 
 @helper
-def _relabel(ids: Array, parent: Array) -> int:
-    count = number_sets(parent)
-    flat = ids.reshape(-1)
-    for i in range(len(flat)):
-        flat[i] = parent[flat[i]]
-    return count
+def _number_runs(line: Array, first: int, count: np.uint64, own: Array, starts: Array) -> np.uint64:
+    latest = line[0]
+    starts[count] = first
+    for x in range(len(line)):
+        value = line[x]
+        starts[count + u64(1)] = first + x
+        count += u64(value != latest)
+        own[x], latest = count, value
+    return count + u64(1)
+
+
+@helper
+def _join_rows(line: Array, own: Array, other: Array, theirs: Array, at: Array, parent: Array) -> None:
+    # Listing where two equal runs begin to overlap needs no branch, and those would mispredict.
+    begins, here, there = at[len(line) + 1 :], line[1:], other[1:]
+    for x in range(len(here)):
+        begins[x + 1] = (here[x] == there[x]) & ((here[x] != line[x]) | (there[x] != other[x]))
+    begins[0], count = line[0] == other[0], u64(0)
+    for x in range(len(line)):
+        at[count] = x
+        count += u64(begins[x])
+    for x in at[:count]:
+        union(parent, own[x], theirs[x])
 
 
 @kernel
-def components(values: Array) -> tuple[Array, int]:
-    """Number the face-connected pieces of equal value in raster order. Returns the map and their count."""
+def connect_runs(values: Array) -> tuple[Array, Array, Array, int]:
+    """Find the face-connected pieces of equal value, numbered in raster order.
+
+    Returns each cell's run along its row, the flat index at which each run starts (and then the end), each run's
+    piece, and the number of pieces.
+    """
     depth, height, width = values.shape
-    ids = np.empty(values.shape, np.uint32)
-    runs = np.uint32(0)
+    runs, starts, count = (
+        np.empty(values.shape, np.uint32),
+        np.empty(values.size + 1, np.uint32),
+        u64(0),
+    )
     for z in range(depth):
         for y in range(height):
-            line, own = values[z, y], ids[z, y]
-            own[0] = runs
-            for x in range(1, width):
-                runs = np.uint32(runs + (line[x] != line[x - 1]))
-                own[x] = runs
-            runs = np.uint32(runs + 1)
-    parent = singletons(int(runs))
-    starts = np.empty(width + 1, np.uint32)
+            count = _number_runs(values[z, y], (z * height + y) * width, count, runs[z, y], starts)
+    starts[count] = values.size
+    parent, at = singletons(i64(count)), np.empty(2 * width + 1, np.uint32)
     for z in range(depth):
         for y in range(height):
-            line, own = values[z, y], ids[z, y]
             for oz, oy in ((z, y - 1), (z - 1, y)):
-                if oz < 0 or oy < 0:
-                    continue
-                # Listing where two runs begin to overlap needs no branch, and those would mispredict.
-                other, theirs = values[oz, oy], ids[oz, oy]
-                count, joined = np.uint64(0), False
-                for x in range(width):
-                    same = line[x] == other[x]
-                    starts[count] = x
-                    count += np.uint64(same & ((not joined) | (own[x] != own[np.uint64(max(x - 1, 0))])))
-                    joined = same
-                for i in range(count):
-                    union(parent, own[starts[i]], theirs[starts[i]])
-    return ids, _relabel(ids, parent)
+                if oz >= 0 and oy >= 0:
+                    _join_rows(values[z, y], runs[z, y], values[oz, oy], runs[oz, oy], at, parent)
+    return runs, starts[: len(parent) + 1], parent, number_sets(parent)
 
 
 @kernel
-def absorb_fragments(ids: Array, count: int, colours: Array, inside: Array, smallest: int) -> int:
+def absorb_fragments(
+    runs: Array, starts: Array, piece: Array, count: int, colours: Array, inside: Array, smallest: int
+) -> int:
     """Merge each piece of under `smallest` cells into the neighbour that it meets with the least contrast.
 
-    `inside` is the mask, or empty; no merge crosses it. Renumbers `ids` in place and returns the new count.
+    The first four arguments come from `connect_runs`. `inside` is the flat mask, or empty; no merge crosses it.
+    Turns `runs` into the map of regions, and returns their number.
     """
-    depth, height, width = ids.shape
-    flat, samples = ids.reshape(-1), colours.reshape(len(colours), -1)
-    sizes = np.zeros(count, np.uint32)
-    for i in range(len(flat)):
-        sizes[flat[i]] += np.uint32(1)
+    depth, height, width = runs.shape
+    flat, samples, sizes = runs.reshape(-1), colours.reshape(len(colours), -1), np.zeros(count, np.uint32)
+    for run in range(len(piece)):
+        sizes[piece[run]] += starts[run + 1] - starts[run]
     least, host = np.full(count, np.inf, np.float32), singletons(count)
-    small = np.empty(width + 1, np.uint32)
-    for z in range(depth):
-        for y in range(height):
-            line, found = ids[z, y], np.uint64(0)
-            for x in range(width):
-                small[found] = x
-                found += np.uint64(sizes[line[x]] < smallest)
-            for at in range(found):
-                x = np.int64(small[at])
-                i = (z * height + y) * width + x
-                for exists, j in neighbours(i, z, y, x, depth, height, width):
-                    if not exists or (len(inside) > 0 and inside[i] != inside[j]):
-                        continue
-                    own, other = flat[i], flat[j]
+    for run in range(len(piece)):
+        own = piece[run]
+        if sizes[own] >= smallest:
+            continue
+        first, stop = i64(starts[run]), i64(starts[run + 1])
+        line, x = divmod(first, width)
+        z, y = divmod(line, height)
+        best, lowest = host[own], least[own]
+        # The cells of the run that face each way, and the step that way.
+        for begin, end, step in (
+            (first, first + (x > 0), -1),
+            (stop - (x + stop - first < width), stop, 1),
+            (first, stop * (y > 0), -width),
+            (first, stop * (y < height - 1), width),
+            (first, stop * (z > 0), -width * height),
+            (first, stop * (z < depth - 1), width * height),
+        ):
+            for at in range(begin, end):
+                i, j = u64(at), u64(at + step)
+                if len(inside) == 0 or inside[i] == inside[j]:
                     # Another fragment is the last resort, since the pair may still be too small.
-                    cost = np.float32(1e6 * (sizes[other] < smallest))
+                    other = piece[flat[j]]
+                    cost = f32(1e4) * f32(sizes[other] < smallest)
                     for c in range(len(samples)):
                         cost += abs(samples[c, i] - samples[c, j])
-                    better = (other != own) & (cost < least[own])
-                    host[own] = other if better else host[own]
-                    least[own] = cost if better else least[own]
+                    best, lowest = (other, cost) if (other != own) & (cost < lowest) else (best, lowest)
+        host[own], least[own] = best, lowest
     parent = singletons(count)
-    for piece in range(count):
-        union(parent, np.uint32(piece), host[piece])
-    return _relabel(ids, parent)
+    for fragment in range(count):
+        union(parent, u32(fragment), host[fragment])
+    count = number_sets(parent)
+    for run in range(len(piece)):
+        piece[run] = parent[piece[run]]
+    for cell in range(len(flat)):
+        flat[cell] = piece[flat[cell]]
+    return count

@@ -3,9 +3,7 @@
 import numpy as np
 
 from .buckets import group_by
-from .jit import Array, helper, kernel
-
-f32 = np.float32
+from .jit import Array, f32, helper, i64, kernel
 
 FUSED_FEATURES = 4
 """The inner loop takes this many features at once, so `points` has at least as many."""
@@ -16,9 +14,7 @@ _BLOCK = 512  # regions compared with all samples at a time, to stay in the firs
 
 
 @helper
-def _compare(
-    block: Array, size: int, points: Array, sample: np.uint32, weight: np.float32, out: Array
-) -> None:
+def _compare(block: Array, size: int, points: Array, sample: int, weight: np.float32, out: Array) -> None:
     rest = out[3]
     for f in range(3 + FUSED_FEATURES, len(points)):
         theirs = points[f, sample]
@@ -42,44 +38,50 @@ def _compare(
 
 @kernel
 def add_density(
-    points: Array, owner: Array, samples: Array, weights: Array, most: int, found: Array, mass: Array
+    points: Array,
+    owner: Array,
+    samples: Array,
+    labels: Array,
+    weights: Array,
+    most: int,
+    found: Array,
+    mass: Array,
 ) -> None:
-    """Compare every region with the samples of its owner in each channel.
+    """Compare every region with the `samples` of its owner in each channel, or with `most` of them.
 
-    `points` has rows z, y, x and then features. `owner` is (channels, regions), and `samples` gives each region's
-    label or -1. At most `most` samples stand for a label. In `found` (3, channels, regions), DENSITY gains the sum
-    and LIKENESS the largest of weight × (1 + feature distance²)⁻³, and NEARNESS the least (1 + distance²) / weight.
-    Each label's `mass` gains its samples' weights.
+    `points` has rows z, y, x and then features, and `owner` is (channels, regions). In `found` (3, channels,
+    regions), DENSITY gains the sum and LIKENESS the largest of weight × (1 + feature distance²)⁻³, and NEARNESS the
+    least (1 + distance²) / weight. Each label's `mass` gains its samples' weights.
     """
-    labels = len(mass)
-    keys = np.empty(len(samples), np.uint32)
-    for region in range(len(keys)):
-        keys[region] = samples[region] if samples[region] >= 0 else labels
-    first_sample, sampled = group_by(keys, labels + 1)
-    block, out = np.zeros((len(points), _BLOCK), np.float32), np.ones((4, _BLOCK), np.float32)
+    first_sample, by_label = group_by(labels.view(np.uint32), len(mass))
+    block, out = np.zeros((len(points), _BLOCK), np.float32), np.full((4, _BLOCK), 1, np.float32)
     for channel in range(len(owner)):
-        first_owned, owned = group_by(owner[channel], labels)
-        for label in range(labels):
-            own = sampled[first_sample[label] : first_sample[label + 1]]
-            territory = owned[first_owned[label] : first_owned[label + 1]]
-            if len(own) == 0 or len(territory) == 0:
-                continue
-            used = min(len(own), most)
-            for start in range(0, len(territory), _BLOCK):
-                regions = territory[start : start + _BLOCK]
+        first_owned, owned = group_by(owner[channel], len(mass))
+        for label in range(len(mass)):
+            own = by_label[first_sample[label] : first_sample[label + 1]]
+            used, last = min(len(own), most), i64(first_owned[label + 1])
+            for start in range(first_owned[label], last if used else 0, _BLOCK):
+                regions = owned[start : min(start + _BLOCK, last)]
+                size = (len(regions) + 15) & ~15  # whole vectors
                 for f in range(len(points)):
                     for i in range(len(regions)):
                         block[f, i] = points[f, regions[i]]
-                for i in range(_BLOCK):
+                for i in range(size):
                     out[DENSITY, i], out[LIKENESS, i], out[NEARNESS, i] = 0, 0, np.inf
                 for pick in range(used):
-                    sample = own[pick * len(own) // used]
-                    _compare(block, (len(regions) + 15) & ~15, points, sample, weights[sample], out)
-                scale = f32(len(own) / used)
+                    at = own[pick * len(own) // used]
+                    _compare(block, size, points, samples[at], weights[at], out)
+                density, like, near = (
+                    found[DENSITY, channel],
+                    found[LIKENESS, channel],
+                    found[NEARNESS, channel],
+                )
                 for i in range(len(regions)):
                     region = regions[i]
-                    found[DENSITY, channel, region] += out[DENSITY, i] * scale
-                    found[LIKENESS, channel, region] = max(found[LIKENESS, channel, region], out[LIKENESS, i])
-                    found[NEARNESS, channel, region] = min(found[NEARNESS, channel, region], out[NEARNESS, i])
-    for region in sampled[: first_sample[labels]]:
-        mass[samples[region]] += weights[region]
+                    density[region] += out[DENSITY, i] * f32(len(own) / used)
+                    like[region], near[region] = (
+                        max(like[region], out[LIKENESS, i]),
+                        min(near[region], out[NEARNESS, i]),
+                    )
+    for at in range(len(samples)):
+        mass[labels[at]] += weights[at]

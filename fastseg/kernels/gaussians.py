@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, f32, kernel
 
 
 @kernel
@@ -27,5 +27,5 @@ def component_costs(
                 for i in range(size):
                     projected[i] += (values[i] - mean) * weight
             for i in range(size):
-                cost[i] += np.float32(0.5) * projected[i] * projected[i]
+                cost[i] += f32(0.5) * projected[i] * projected[i]
     return costs

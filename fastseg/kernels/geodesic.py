@@ -4,15 +4,15 @@ import numpy as np
 
 from .adjacency import Links
 from .heap import pop, push
-from .jit import Array, kernel
+from .jit import Array, i64, kernel
 
 
 @kernel
-def nearest_source(links: Links, lengths: Array, sources: Array) -> Array:
-    """Spread each non-negative entry of `sources` to the nodes nearest to it, by Dijkstra. Unreached ones keep -1."""
+def nearest_source(links: Links, lengths: Array, sources: Array) -> tuple[Array, Array]:
+    """Dijkstra from the non-negative entries of `sources`: each node's nearest entry or -1, and its distance."""
     owner, distance = sources.copy(), np.empty(len(sources), np.float32)
     bits = distance.view(np.uint32)
-    heap, size = np.empty(len(sources) + len(links.edge), np.int64), np.int64(0)
+    heap, size = np.empty(len(sources) + len(links.edge), np.int64), i64(0)
     for node in range(len(sources)):
         distance[node] = 0 if sources[node] >= 0 else np.inf
         if sources[node] >= 0:
@@ -25,5 +25,5 @@ def nearest_source(links: Links, lengths: Array, sources: Array) -> Array:
             other, through = links.neighbour[link], distance[node] + lengths[links.edge[link]]
             if through < distance[other]:
                 distance[other], owner[other] = through, owner[node]
-                size = push(heap, size, bits[other], np.int64(other))
-    return owner
+                size = push(heap, size, bits[other], i64(other))
+    return owner, distance

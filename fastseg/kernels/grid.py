@@ -13,7 +13,8 @@ class Grid(NamedTuple):
     levels: Array  # uint16 (z, y, x, channel)
     mask: Array  # bool (z, y, x), or empty where every pixel takes part
     cell: tuple[int, int, int]  # pixels in a cell along each axis
-    colours: Array  # float32 (channel, z, y, x): each cell in CIELAB
+    lab: bool  # whether colours are CIELAB, or else levels scaled to 0-100
+    colours: Array  # float32 (channel, z, y, x), of each cell
     regions: (
         Array  # uint32 (z, y, x): each cell's region; the region count itself stands for outside the mask
     )
@@ -41,5 +42,10 @@ def neighbours(
 
 
 @helper
-def in_box(box: Array, z: int, y: int, x: int) -> bool:
-    return bool(box[0] <= z < box[3] and box[1] <= y < box[4] and box[2] <= x < box[5])
+def in_box(boxes: Array, at: int, z: int, y: int, x: int) -> bool:
+    """Whether boxes[at], three starts and three stops, holds a pixel."""
+    return bool(
+        boxes[at, 0] <= z < boxes[at, 3]
+        and boxes[at, 1] <= y < boxes[at, 4]
+        and boxes[at, 2] <= x < boxes[at, 5]
+    )

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .jit import Array, helper
+from .jit import Array, helper, i64, u32
 
 
 @helper
 def push(heap: Array, size: int, cost_bits: np.uint32, item: int) -> int:
     """Add an item, given the bits of its non-negative float32 cost. Returns the new size."""
-    key, at = np.int64(cost_bits) << 32 | np.int64(item), size
+    key, at = i64(cost_bits) << 32 | i64(item), size
     while at > 0 and heap[(at - 1) >> 1] > key:
         heap[at] = heap[(at - 1) >> 1]
         at = (at - 1) >> 1
@@ -17,7 +17,7 @@ def push(heap: Array, size: int, cost_bits: np.uint32, item: int) -> int:
 
 
 @helper
-def pop(heap: Array, size: int) -> tuple[np.uint32, np.uint32, int]:
+def pop(heap: Array, size: int) -> tuple[int, int, int]:
     """Remove the cheapest item. Returns its cost's bits, the item and the new size."""
     top, size = heap[0], size - 1
     key, at = heap[size], 0
@@ -29,4 +29,4 @@ def pop(heap: Array, size: int) -> tuple[np.uint32, np.uint32, int]:
         heap[at] = heap[below]
         at = below
     heap[at] = key
-    return np.uint32(top >> 32), np.uint32(top & 0xFFFFFFFF), size
+    return u32(top >> 32), u32(top & 0xFFFFFFFF), size

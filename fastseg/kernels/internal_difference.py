@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, f32, kernel, u32, u64
 from .kruskal import kruskal
 
 _BATCH = 8192  # pixels whose regions share one run of Kruskal, so that it stays in cache
@@ -20,30 +20,26 @@ def internal_difference(
     stop: int,
 ) -> None:
     """Fill out[start:stop]. Region r's pixels are members[first[r]:first[r + 1]], and `rank` inverts `members`."""
-    depth, height, width = regions.shape
+    _, height, width = regions.shape
     flat, samples = regions.reshape(-1), colours.reshape(len(colours), -1)
     while start < stop:
         end = start + 1
         while end < stop and first[end + 1] - first[start] <= _BATCH:
             end += 1
         base, pixels = first[start], members[first[start] : first[end]]
-        ends = np.zeros((2, 3 * len(pixels) + 1), np.uint32)
-        weights, count = np.empty(ends.shape[1], np.float32), np.uint64(0)
+        ends = np.empty((2, 3 * len(pixels) + 1), np.uint32)
+        weights, count = np.empty(ends.shape[1], np.float32), u64(0)
         for at in range(len(pixels)):
             i = pixels[at]
-            line, x = divmod(i, np.uint32(width))
-            z, y = divmod(line, np.uint32(height))
-            for exists, step in (
-                (x < width - 1, 1),
-                (y < height - 1, width),
-                (z < depth - 1, width * height),
-            ):
-                if exists:
-                    j, gap = np.uint64(i + step), np.float32(0)
+            for step, period in ((1, width), (width, width * height), (width * height, len(flat))):
+                j = u64(i + step)
+                if j < len(flat):
+                    gap = f32(0)
                     for c in range(len(samples)):
-                        gap += (samples[c, i] - samples[c, j]) ** 2
+                        gap += (samples[c, i] - samples[c, j]) * (samples[c, i] - samples[c, j])
                     ends[0, count], ends[1, count], weights[count] = at, rank[j] - base, gap
-                    count += np.uint64(flat[i] == flat[j])
+                    wraps = u32(j) % u32(period) < step
+                    count += u64((flat[i] == flat[j]) & (not wraps))
         for region in range(start, end):
             out[region] = 0
         for edge in kruskal(ends, weights[:count], len(pixels)):  # lightest first

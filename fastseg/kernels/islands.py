@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, kernel, u64
 from .union_find import pieces
 
 
@@ -14,9 +14,13 @@ def absorb_islands(ends: Array, affinity: Array, labels: Array, anchored: Array)
     for region in range(len(labels)):
         if anchored[region]:
             kept[piece[region]] = labels[region]
-    offers, spreading = kept.copy(), True
+    shores, found = np.empty(ends.shape[1] + 1, np.uint32), u64(0)
+    for edge in range(ends.shape[1]):
+        shores[found] = edge
+        found += u64(piece[ends[0, edge]] != piece[ends[1, edge]])
+    offers, spreading = np.full(count, -1, np.int32), True
     while spreading:
-        for edge in range(ends.shape[1]):
+        for edge in shores[:found]:
             a, b = piece[ends[0, edge]], piece[ends[1, edge]]
             if (kept[a] < 0) != (kept[b] < 0):
                 island, host = (a, b) if kept[a] < 0 else (b, a)
@@ -24,8 +28,8 @@ def absorb_islands(ends: Array, affinity: Array, labels: Array, anchored: Array)
                     strongest[island], offers[island] = affinity[edge], kept[host]
         spreading = False
         for at in range(count):
-            spreading |= offers[at] != kept[at]
-            kept[at] = offers[at]
+            spreading |= offers[at] > kept[at]
+            kept[at] = max(kept[at], offers[at])
     for region in range(len(labels)):
         if kept[piece[region]] >= 0:
             labels[region] = kept[piece[region]]

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
@@ -13,6 +13,13 @@ from numba.core.caching import FunctionCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 Array = np.ndarray[Any, Any]
+
+# Casts. Numba widens arithmetic to 64 bits, and an index that may be negative costs a test that stops vectorising.
+# They are Any because Numba, unlike mypy, lets all integer types mix.
+f32: Any = np.float32
+i64: Any = np.int64
+u32: Any = np.uint32
+u64: Any = np.uint64
 
 # Every flag but the two that assume away inf and NaN, and those that trade exactness for estimates.
 _OPTIONS: dict[str, Any] = {
@@ -29,21 +36,30 @@ _SOURCES = hashlib.sha256(b"".join(p.read_bytes() for p in sorted(Path(__file__)
 class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _SOURCES.hexdigest(), numba.config.BOUNDSCHECK
+        self._cache_file._source_stamp = _SOURCES.hexdigest(), numba.config.BOUNDSCHECK  # type: ignore[attr-defined]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # a full disk costs the next process its cache, not this one its result
             super().save_overload(signature, compiled)
 
 
+def _compile(function: Callable[..., Any], **options: Any) -> Any:
+    return numba.njit(**_OPTIONS, **options)(function)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and cache on disk wherever a folder is writable."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = _compile(function)
     with suppress(RuntimeError):  # no folder is
         compiled._cache = _Cache(function)
-    return cast(Function, compiled)
+    return compiled
+
+
+def builder(function: Function) -> Function:
+    """Compile a function that only kernels call, which spares building its Python wrapper."""
+    return _compile(function, no_cpython_wrapper=True)
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call, which spares building its Python wrapper."""
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function))
+    """A `builder` that neither allocates nor returns an array, and so counts no references to its slices."""
+    return _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)

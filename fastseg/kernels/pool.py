@@ -2,37 +2,43 @@
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, f32, helper, kernel, u64
+
+
+@helper
+def _pick(totals: Array, stride: int, share: np.float32, target: Array) -> None:
+    for i in range(len(target)):
+        target[i] = totals[u64(i * stride)] * share
 
 
 @kernel
 def pool(pixels: Array, cell: tuple[int, int, int], means: Array, start: int, stop: int) -> None:
     """Average `pixels` (z, y, x, channel) over each cell into `means` (channel, z, y, x), for some cell rows."""
     depth, height, width, channels = pixels.shape
-    lines = pixels.reshape(depth, height, width * channels)
-    across, whole = cell[2], width // cell[2]
-    sums = np.empty(width * channels, np.float32)
+    flat, length, across = pixels.reshape(-1), width * channels, cell[2]
+    sums, totals = np.zeros(length + across * channels, np.float32), np.empty(length, np.float32)
     for row in range(start, stop):
         cz, cy = divmod(row, means.shape[2])
-        for i in range(len(sums)):
-            sums[i] = 0
         count = 0
         for z in range(cz * cell[0], min((cz + 1) * cell[0], depth)):
             for y in range(cy * cell[1], min((cy + 1) * cell[1], height)):
-                line = lines[z, y]
+                line = flat[(z * height + y) * length :]
+                for i in range(length):
+                    sums[i] = f32(line[i]) + (sums[i] if count else f32(0))
                 count += 1
-                for i in range(len(sums)):
-                    sums[i] += np.float32(line[i])
-        # After this each cell's first pixel holds the cell's sum. Summing everywhere is wasteful, but vectorises.
-        totals = sums.copy()
-        for dx in range(1, min(across, width)):
+        # After this a cell's first pixel holds the cell's sum. Summing everywhere is wasteful, but vectorises.
+        for dx in range(across):
             shifted = sums[dx * channels :]
-            for i in range(len(shifted)):
-                totals[i] += shifted[i]
-        share = np.float32(1 / (count * across))
+            for i in range(length):
+                totals[i] = shifted[i] + (totals[i] if dx else f32(0))
+        share, stride = f32(1 / (count * across)), across * channels
         for c in range(channels):
-            target = means[c, cz, cy]
-            for cx in range(len(target)):
-                target[cx] = totals[np.uint64(cx * across * channels + c)] * share
-            if whole < len(target):
-                target[whole] *= np.float32(across / (width - whole * across))
+            source, target = totals[c:], means[c, cz, cy]
+            if stride == 3:  # the two strides of ordinary photos vectorise once they are constants
+                _pick(source, 3, share, target)
+            elif stride == 6:
+                _pick(source, 6, share, target)
+            else:
+                _pick(source, stride, share, target)
+            if width % across:
+                target[-1] *= f32(across / (width % across))

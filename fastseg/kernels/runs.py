@@ -2,16 +2,12 @@
 
 import numpy as np
 
-from .jit import Array, helper, kernel
-
-_CHUNK = 128  # pixels tested at once for being all unmarked
+from .jit import Array, builder, helper, kernel, u64
 
 
-@helper
-def with_room(rows: Array, used: int) -> Array:
-    """`rows`, or a copy twice as long with zeros below, so that rows[used] exists."""
-    if used < len(rows):
-        return rows
+@builder
+def doubled(rows: Array) -> Array:
+    """A copy twice as long, with zeros below."""
     grown = np.zeros((2 * len(rows), rows.shape[1]), np.int64)
     source, target = rows.reshape(-1), grown.reshape(-1)
     for i in range(len(source)):
@@ -19,28 +15,38 @@ def with_room(rows: Array, used: int) -> Array:
     return grown
 
 
-@kernel
-def find_runs(flat: Array, width: int, start: int, stop: int) -> Array:
-    """The runs of non-zero values in image rows start:stop."""
-    runs, count = np.zeros((1024, 3), np.int64), 0
-    at, end = start * width, stop * width
+@helper
+def _scan(flat: Array, words: Array, width: int, at: int, end: int, runs: Array) -> int:
+    """Count the runs in flat[at:end], and store as many as fit. `words` is `flat`, eight bytes at a time."""
+    count, per_word = 0, 8 // flat.itemsize
+    last_word = min(end // per_word, len(words))
     while at < end:
-        chunk, marked = flat[at : min(at + _CHUNK, end)], False
-        for i in range(len(chunk)):
-            marked |= chunk[i] != 0
-        chunk_end = at + len(chunk)
-        while marked and at < chunk_end:
-            first, value = at, flat[np.uint64(at)]
+        word = at // per_word
+        while word < last_word and words[u64(word)] == 0:
+            word += 1
+        at = max(at, word * per_word)
+        while at < min((word + 1) * per_word, end):
+            first, value = at, flat[u64(at)]
             at += 1
             if value != 0:
                 row_end = (first // width + 1) * width
-                while at < row_end and flat[np.uint64(at)] == value:
+                while at < row_end and flat[u64(at)] == value:
                     at += 1
-                runs = with_room(runs, count)
-                runs[count, 0], runs[count, 1], runs[count, 2] = first, at - first, value
+                if count < len(runs):
+                    runs[count, 0], runs[count, 1], runs[count, 2] = first, at - first, value
                 count += 1
-        at = max(at, chunk_end)
-    return runs[:count]
+    return count
+
+
+@kernel
+def find_runs(flat: Array, words: Array, width: int, start: int, stop: int) -> Array:
+    """The runs of non-zero values in image rows start:stop."""
+    count = 4096 + (stop - start) * width // 256
+    while True:
+        runs = np.empty((count, 3), np.int64)
+        count = _scan(flat, words, width, start * width, stop * width, runs)
+        if count <= len(runs):
+            return runs[:count]
 
 
 @kernel
@@ -55,7 +61,8 @@ def write_runs(flat: Array, runs: Array) -> Array:
                 flat[at] = new
                 at += 1
             if flat[first] != old:
-                changes = with_room(changes, count)
+                if count == len(changes):
+                    changes = doubled(changes)
                 changes[count, 0], changes[count, 1] = first, at - first
                 changes[count, 2], changes[count, 3] = new, old
                 count += 1

@@ -6,7 +6,7 @@ each: z, y, x in cells, then its colour.
 
 import numpy as np
 
-from .jit import Array, helper, kernel
+from .jit import Array, f32, helper, kernel, u32, u64
 
 
 @helper
@@ -25,7 +25,7 @@ def tile_grid(shape: tuple[int, int, int], grid: tuple[int, int, int]) -> Array:
     for z in range(shape[0]):
         for y in range(shape[1]):
             plane, line = (2 * z + 1) * grid[0] // (2 * shape[0]), (2 * y + 1) * grid[1] // (2 * shape[1])
-            target, first = nearest[z, y], np.uint32((plane * grid[1] + line) * grid[2])
+            target, first = nearest[z, y], u32((plane * grid[1] + line) * grid[2])
             for x in range(shape[2]):
                 target[x] = first + columns[x]
     return nearest
@@ -39,15 +39,15 @@ def move_centres(colours: Array, nearest: Array, stride: int, centres: Array) ->
     for z in range(depth):
         for y in range(stride // 2, height, stride):
             owners = nearest[z, y]
-            for x in range(np.uint64(stride // 2), np.uint64(width), np.uint64(stride)):
+            for x in range(u64(stride // 2), u64(width), u64(stride)):
                 owner = owners[x]
-                sums[owner, 0] += np.float32(1)
-                sums[owner, 1] += np.float32(z)
-                sums[owner, 2] += np.float32(y)
-                sums[owner, 3] += np.float32(x)
+                sums[owner, 0] += f32(1)
+                sums[owner, 1] += f32(z)
+                sums[owner, 2] += f32(y)
+                sums[owner, 3] += f32(x)
             for c in range(channels):
                 values = colours[c, z, y]
-                for x in range(np.uint64(stride // 2), np.uint64(width), np.uint64(stride)):
+                for x in range(u64(stride // 2), u64(width), u64(stride)):
                     sums[owners[x], 4 + c] += values[x]
     for centre in range(len(centres)):
         if sums[centre, 0] > 0:
@@ -89,21 +89,21 @@ def assign(
                 line = _first_centre(y, height, grid[1]) + corner % sides[1]
                 slot, first = plane % 2 * 2 + line % 2, (plane * grid[1] + line) * grid[2]
                 for side in range(sides[2]):
-                    candidate, offset = spread[slot, side], np.uint32(first + side)
+                    candidate, offset = spread[slot, side], u32(first + side)
                     if held[slot] != first:
                         for f in range(3 + channels):
                             for x in range(width):
                                 candidate[f, x] = centres[offset + columns[x], f]
                     wz, wy, wx = weights[0], weights[1], weights[2]
                     for x in range(width):
-                        dz, dy = candidate[0, x] - np.float32(z), candidate[1, x] - np.float32(y)
-                        dx = candidate[2, x] - np.float32(np.int32(x))
+                        dz, dy = candidate[0, x] - f32(z), candidate[1, x] - f32(y)
+                        dx = candidate[2, x] - f32(np.int32(x))
                         distance[x] = wz * dz * dz + wy * dy * dy + wx * dx * dx
                     for c in range(channels):
                         values, means = colours[c, z, y], candidate[3 + c]
                         for x in range(width):
                             distance[x] += (values[x] - means[x]) * (values[x] - means[x])
                     for x in range(width):
-                        best[x] = np.uint32(offset + columns[x]) if distance[x] < least[x] else best[x]
+                        best[x] = u32(offset + columns[x]) if distance[x] < least[x] else best[x]
                         least[x] = min(distance[x], least[x])
                 held[slot] = first

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from .buckets import position
 from .grid import Grid, neighbours
 from .heap import pop, push
-from .jit import Array, helper, kernel
+from .jit import Array, f32, helper, i64, kernel, u64
 
 WHOLE, PARTLY_CLAIMED, CONTESTED = range(3)
 """A region holds no foreign marks, only foreign marks, or both foreign marks and marks of its own label."""
@@ -14,12 +15,25 @@ _REACH = 3.0  # on flat ground, the cost up to which marks take cells from an ot
 
 
 @kernel
-def spread_labels(regions: Array, labels: Array, state: Array) -> tuple[Array, Array]:
+def split_states(labels: Array, region: Array, label: Array) -> Array:
+    """Each region's state, and then WHOLE for outside the mask, from the region and label of each group of marks."""
+    state = np.zeros(len(labels) + 1, np.uint8)
+    for group in range(len(region)):
+        if label[group] != labels[region[group]]:
+            state[region[group]] = PARTLY_CLAIMED
+    for group in range(len(region)):
+        if label[group] == labels[region[group]] and state[region[group]] != WHOLE:
+            state[region[group]] = CONTESTED
+    return state
+
+
+@kernel
+def spread_labels(regions: Array, labels: Array, outside: int, state: Array) -> tuple[Array, Array]:
     """Returns each cell's label, and the flat indices of the cells whose region is not WHOLE."""
     cells = np.empty(regions.shape, np.int32)
     source, target = regions.reshape(-1), cells.reshape(-1)
     # A split region's label travels negated, so that one pass over the cells tells both.
-    tagged = np.empty(len(labels), np.int32)
+    tagged = np.full(len(labels) + 1, outside, np.int32)
     for region in range(len(labels)):
         tagged[region] = labels[region] if state[region] == WHOLE else ~labels[region]
     for i in range(len(source)):
@@ -27,37 +41,41 @@ def spread_labels(regions: Array, labels: Array, state: Array) -> tuple[Array, A
     count = 0
     for i in range(len(target)):
         count += target[i] < 0
-    split, found, i = np.empty(count, np.int64), 0, np.uint64(0)
+    split, found, i = np.empty(count, np.int64), 0, u64(0)
     while found < count:
         if target[i] < 0:
             split[found], target[i] = i, ~target[i]
             found += 1
-        i += np.uint64(1)
+        i += u64(1)
     return cells, split
 
 
 @helper
 def _colour_gap(a: Array, i: int, b: Array, j: int) -> np.float32:
-    total = np.float32(0)
+    total = f32(0)
     for c in range(len(a)):
         total += (a[c, i] - b[c, j]) * (a[c, i] - b[c, j])
     return np.sqrt(total)
 
 
 @kernel
-def first_marks(grid: Grid, marks: Array, split: Array) -> Array:
-    """For each listed cell, the value of its first mark inside the mask, or 0."""
+def first_marks(grid: Grid, marks: Array, split: Array, values: Array, labels: Array) -> Array:
+    """For each listed cell, the label of its first mark inside the mask, or -1. `values` ascend, and name `labels`."""
     _, height, width = grid.regions.shape
-    values = np.zeros(len(split), np.int64)
+    sources = np.full(len(split), -1, np.int32)
     for at in range(len(split)):
         line, cx = divmod(split[at], width)
         cz, cy = divmod(line, height)
         for z in range(cz * grid.cell[0], min((cz + 1) * grid.cell[0], marks.shape[0])):
             for y in range(cy * grid.cell[1], min((cy + 1) * grid.cell[1], marks.shape[1])):
                 for x in range(cx * grid.cell[2], min((cx + 1) * grid.cell[2], marks.shape[2])):
-                    if values[at] == 0 and (grid.mask.size == 0 or grid.mask[z, y, x]):
-                        values[at] = marks[z, y, x]
-    return values
+                    if (
+                        sources[at] < 0
+                        and marks[z, y, x] != 0
+                        and (grid.mask.size == 0 or grid.mask[z, y, x])
+                    ):
+                        sources[at] = labels[position(values, i64(marks[z, y, x]))]
+    return sources
 
 
 @kernel
@@ -72,9 +90,9 @@ def grow_marks(grid: Grid, means: Array, state: Array, split: Array, sources: Ar
     colours, slots = grid.colours.reshape(len(grid.colours), -1), np.empty(len(labels), np.uint32)
     cost, steps, origin = np.empty(len(split), np.float32), np.zeros(len(split), np.float32), split.copy()
     bits, done = cost.view(np.uint32), np.zeros(len(split), np.bool_)
-    heap, size = np.empty(7 * len(split), np.int64), np.int64(0)
+    heap, size = np.empty(7 * len(split), np.int64), i64(0)
     for at in range(len(split)):
-        i, region = split[at], np.int64(regions[split[at]])
+        i, region = split[at], i64(regions[split[at]])
         slots[i] = at
         if sources[at] >= 0:
             cost[at], labels[i] = 0, sources[at]
@@ -93,10 +111,8 @@ def grow_marks(grid: Grid, means: Array, state: Array, split: Array, sources: Ar
         for exists, j in neighbours(i, z, y, x, depth, height, width):
             if exists and regions[j] == regions[i] and not done[slots[j]]:
                 there = slots[j]
-                offer = np.float32(
-                    _colour_gap(colours, j, colours, origin[at]) + _STEP_COST * (steps[at] + 1)
-                )
+                offer = f32(_colour_gap(colours, j, colours, origin[at]) + _STEP_COST * (steps[at] + 1))
                 if offer < cost[there]:
                     cost[there], steps[there], origin[there] = offer, steps[at] + 1, origin[at]
                     labels[j] = labels[i]
-                    size = push(heap, size, bits[there], np.int64(there))
+                    size = push(heap, size, bits[there], i64(there))

@@ -1,27 +1,78 @@
-"""Which marks speak for their whole region."""
+"""From groups of marks to seeded regions and strokes.
+
+A group is given by its region, label, count of pixels, and means (rows of z, y, x in cells, then colour).
+"""
 
 import numpy as np
 
 from .adjacency import Links
-from .jit import Array, kernel
+from .jit import Array, kernel, u32
+from .union_find import find, singletons, union
+
+_OUTLIER = 1.5  # marks are unlike their region beyond this many spreads, plus 3 CIELAB units
+_JOIN = 1.5  # marks in neighbouring regions belong to one stroke if they are within this many region widths
 
 
 @kernel
-def credible_seeds(
-    links: Links, region: Array, label: Array, cover: Array, regions: int, share: float
+def seed_regions(
+    links: Links,
+    means: Array,
+    spread: Array,
+    pixels: Array,
+    region: Array,
+    label: Array,
+    count: Array,
+    marks: Array,
 ) -> Array:
-    """Each region's label, or -1, from groups of marks that cover part of a region.
+    """Each region's seed label or -1: the label most marked in it, if those marks speak for the whole region.
 
-    A group does not count if it covers less than `share` of what its label covers next door: it is then just
-    the rim of a stroke, which may well have crossed into the neighbouring object.
+    They do not if they are unlike the region, as on a wire that crosses it. Nor do they if they cover the lesser
+    part of it beside a region that they fill: that is the rim of a painted area, and already at the boundary.
     """
-    seeds, most = np.full(regions, -1, np.int32), np.zeros(regions, np.float32)
+    seeds, cover = np.full(len(spread), -1, np.int32), np.zeros(len(spread), np.float32)
     for group in range(len(region)):
-        if cover[group] > most[region[group]]:
-            most[region[group]], seeds[region[group]] = cover[group], label[group]
-    credible = seeds.copy()
+        own, gap = region[group], 0.0
+        for c in range(3, len(means)):
+            gap += (marks[c, group] - means[c, own]) ** 2
+        if np.sqrt(gap) <= _OUTLIER * spread[own] + 3 and count[group] / pixels[own] > cover[own]:
+            cover[own], seeds[own] = count[group] / pixels[own], label[group]
     for own in region:
-        for other in links.neighbour[links.start[own] : links.start[own + 1]]:
-            if seeds[other] == seeds[own] and most[own] < share * most[other]:
-                credible[own] = -1
-    return credible
+        for link in range(links.start[own], links.start[own + 1] if cover[own] < 0.5 else 0):
+            other = links.neighbour[link]
+            if seeds[other] == seeds[own] and cover[other] > 0.95:
+                seeds[own] = -1
+    return seeds
+
+
+@kernel
+def trace_strokes(
+    links: Links, place: Array, width: float, seeds: Array, region: Array, label: Array, marks: Array
+) -> tuple[Array, Array, Array]:
+    """Returns the seeded regions, the stroke that each belongs to, and that stroke's extent in units of `place`."""
+    groups, slot, count = np.empty(len(region), np.int64), np.empty(len(seeds), np.uint32), 0
+    for group in range(len(region)):
+        if seeds[region[group]] == label[group]:
+            groups[count], slot[region[group]] = group, count
+            count += 1
+    seeded, stroke = np.empty(count, np.int64), singletons(count)
+    for at in range(count):
+        own = seeded[at] = region[groups[at]]
+        for link in range(links.start[own], links.start[own + 1]):
+            other = links.neighbour[link]
+            if seeds[other] == seeds[own]:
+                gap = 0.0
+                for axis in range(3):
+                    gap += (marks[axis, groups[at]] - marks[axis, groups[slot[other]]]) ** 2
+                if gap < (_JOIN * width) ** 2:
+                    union(stroke, u32(at), slot[other])
+    bounds, extent = np.full((count, 6), -np.inf, np.float32), np.zeros(count, np.float32)
+    for at in range(count):
+        stroke[at] = find(stroke, u32(at))
+        for axis in range(3):
+            bounds[stroke[at], axis] = max(bounds[stroke[at], axis], place[axis, seeded[at]])
+            bounds[stroke[at], 3 + axis] = max(bounds[stroke[at], 3 + axis], -place[axis, seeded[at]])
+    for at in range(count):
+        for axis in range(3):
+            extent[at] += (bounds[stroke[at], axis] + bounds[stroke[at], 3 + axis]) ** 2
+        extent[at] = np.sqrt(extent[at])
+    return seeded, stroke, extent

@@ -6,8 +6,8 @@ The sums are integers, so adding and removing runs in any order gives exactly th
 import numpy as np
 
 from .grid import Grid
-from .jit import Array, helper, kernel
-from .runs import with_room
+from .jit import Array, helper, i64, kernel
+from .runs import doubled
 
 REGION, VALUE, COUNT, POSITION, COLOUR = 0, 1, 2, 3, 6
 """Columns of the table. POSITION starts the sums of z, y and x in cells, COLOUR those of the channels."""
@@ -59,13 +59,13 @@ def tally(earlier: Array, runs: Array, grid: Grid, count: int) -> Array:
                     if pixels == 0:
                         continue
                 if used == len(table):
-                    table = with_room(table, used)
-                row = _row_of(table, latest, np.int64(grid.regions[z, y, x]), value, used)
+                    table = doubled(table)
+                row = _row_of(table, latest, i64(grid.regions[z, y, x]), value, used)
                 used, pixels = max(used, row + 1), sign * pixels
                 table[row, COUNT] += pixels
                 table[row, POSITION] += pixels * z
                 table[row, POSITION + 1] += pixels * y
                 table[row, POSITION + 2] += pixels * x
                 for c in range(channels):
-                    table[row, COLOUR + c] += pixels * np.int64(grid.colours[c, z, y, x] * COLOUR_STEPS)
+                    table[row, COLOUR + c] += pixels * i64(grid.colours[c, z, y, x] * COLOUR_STEPS)
     return table[:used]

@@ -5,7 +5,7 @@ Both kernels take costs as float32 (nodes, labels), with inf to bar a label, and
 
 import numpy as np
 
-from .jit import Array, helper, kernel
+from .jit import Array, builder, f32, helper, kernel, u32
 from .kruskal import Tree
 
 
@@ -18,11 +18,11 @@ def _cheapest(belief: Array, node: np.uint32) -> tuple[int, np.float32]:
     return best, least
 
 
-@helper
+@builder
 def _cheapest_labels(belief: Array) -> Array:
     labels = np.empty(len(belief), np.int32)
     for node in range(len(belief)):
-        labels[node] = _cheapest(belief, np.uint32(node))[0]
+        labels[node] = _cheapest(belief, u32(node))[0]
     return labels
 
 
@@ -37,8 +37,8 @@ def tree_dp_potts(tree: Tree, costs: Array, cut: Array) -> Array:
             belief[parent, label] += min(belief[child, label] - least, cut[link])
     labels = _cheapest_labels(belief)
     for link in range(len(cut) - 1, -1, -1):
-        child, above = tree.child[link], np.uint32(labels[tree.parent[link]])
-        follows = belief[child, above] - belief[child, np.uint32(labels[child])] <= cut[link]
+        child, above = tree.child[link], u32(labels[tree.parent[link]])
+        follows = belief[child, above] - belief[child, u32(labels[child])] <= cut[link]
         labels[child] = above if follows else labels[child]
     return labels
 
@@ -51,7 +51,7 @@ def tree_dp(tree: Tree, costs: Array, cut: Array, transition: Array) -> Array:
         child, parent = tree.child[link], tree.parent[link]
         floor = _cheapest(belief, child)[1]  # keeps the sums along a long path small enough for float32
         for above in range(belief.shape[1]):
-            least = np.float32(np.inf)
+            least = f32(np.inf)
             for label in range(belief.shape[1]):
                 total = belief[child, label] - floor + cut[link] * transition[above, label]
                 if total < least:

@@ -4,7 +4,7 @@ import numpy as np
 
 from .adjacency import Links
 from .buckets import group_by
-from .jit import Array, kernel
+from .jit import Array, f32, i64, kernel
 from .kruskal import argsort_weights
 
 MOST_LINKS = 64
@@ -17,7 +17,7 @@ def two_hop_edges(links: Links, seeds: Array, labels: int) -> Array:
     count, keys = len(seeds), np.empty(len(seeds), np.uint32)
     bound = len(links.edge)
     for node in range(count):
-        degree = np.int64(links.start[node + 1] - links.start[node])
+        degree = i64(links.start[node + 1] - links.start[node])
         keys[node] = seeds[node] if seeds[node] >= 0 else labels
         bound += (degree * (degree - 1) // 2 if degree <= MOST_LINKS else 0) + MOST_LINKS // 2 * (
             seeds[node] >= 0
@@ -55,9 +55,7 @@ def median_at_nodes(ends: Array, values: Array, count: int) -> Array:
     for edge in argsort_weights(values):
         for side in range(2):
             node = ends[side, edge]
-            hits = np.float32(passed[node] == (degree[node] - 1) // 2) + np.float32(
-                passed[node] == degree[node] // 2
-            )
-            medians[node] += np.float32(0.5) * hits * values[edge]
+            hits = f32(passed[node] == (degree[node] - 1) // 2) + f32(passed[node] == degree[node] // 2)
+            medians[node] += f32(0.5) * hits * values[edge]
             passed[node] += 1
     return medians

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .jit import Array, helper, kernel
+from .jit import Array, builder, helper, kernel
 
 
-@helper
+@builder
 def singletons(count: int) -> Array:
     parent = np.empty(count, np.uint32)
     for node in range(count):

@@ -2,64 +2,68 @@
 
 import numpy as np
 
-from .grid import neighbours
-from .jit import Array, kernel
-from .union_find import number_sets, singletons, union
+from .jit import Array, f32, kernel, u32
 
 
 @kernel
 def gradient(colours: Array, slope: Array, start: int, stop: int) -> None:
-    """Squared central differences, summed over axes and channels, for some rows of `slope`."""
+    """Squared Sobel differences in the plane, and central ones across it, summed over channels, for some rows."""
     channels, depth, height, width = colours.shape
+    sums, steps = np.empty(width + 2, np.float32), np.empty(width + 2, np.float32)
     for row in range(start, stop):
         z, y = divmod(row, height)
         out = slope[z, y]
         for x in range(width):
             out[x] = 0
         for c in range(channels):
-            line, front, back = (
+            line, above, below = (
                 colours[c, z, y],
-                colours[c, max(z - 1, 0), y],
-                colours[c, min(z + 1, depth - 1), y],
-            )
-            above, below, right = (
                 colours[c, z, max(y - 1, 0)],
                 colours[c, z, min(y + 1, height - 1)],
-                line[2:],
             )
+            front, back = colours[c, max(z - 1, 0), y], colours[c, min(z + 1, depth - 1), y]
             for x in range(width):
-                out[x] += (front[x] - back[x]) ** 2 + (above[x] - below[x]) ** 2
-            for x in range(width - 2):
-                out[x + 1] += (right[x] - line[x]) ** 2
-            out[0] += (line[min(1, width - 1)] - line[0]) ** 2
-            out[-1] += (line[max(width - 2, 0)] - line[-1]) ** 2
+                sums[x + 1], steps[x + 1] = above[x] + line[x] + line[x] + below[x], below[x] - above[x]
+            sums[0], steps[0], sums[-1], steps[-1] = sums[1], steps[1], sums[-2], steps[-2]
+            for x in range(width):
+                across, down = sums[x + 2] - sums[x], steps[x] + steps[x + 1] + steps[x + 1] + steps[x + 2]
+                deep = f32(4) * (back[x] - front[x])
+                out[x] += across * across + down * down + deep * deep
 
 
 @kernel
-def watershed(colours: Array, slope: Array) -> tuple[Array, int]:
-    """Let each pixel drain to a lower neighbour. Pixels that have none join their equals; inf joins nothing finite.
+def watershed(slope: Array) -> tuple[Array, int]:
+    """Let each pixel drain to its lowest neighbour, and number the basins. A pixel at inf stays alone.
 
-    Of several lower neighbours a pixel takes the nearest in colour, which puts a ridge on its own side of an edge.
+    Between equal heights water runs to the earlier pixel, which carries it over a plateau.
     """
     depth, height, width = slope.shape
-    flat, samples, parent = slope.reshape(-1), colours.reshape(len(colours), -1), singletons(slope.size)
+    drains, lowest = np.empty(slope.shape, np.uint32), np.empty(width, np.float32)
     for z in range(depth):
         for y in range(height):
+            line, drain, first = slope[z, y], drains[z, y], (z * height + y) * width
             for x in range(width):
-                i = (z * height + y) * width + x
-                own, drain, least = flat[np.uint64(i)], i, np.float32(np.inf)
-                if own == np.inf:
-                    continue
-                for exists, j in neighbours(i, z, y, x, depth, height, width):
-                    if exists:
-                        gap = np.float32(0)
-                        for c in range(len(samples)):
-                            gap += abs(samples[c, np.uint64(i)] - samples[c, np.uint64(j)])
-                        other = flat[np.uint64(j)]
-                        # Ties in height drain towards the earlier pixel, which carries water over a plateau.
-                        better = ((other < own) | ((other == own) & (j < i))) & (gap < least)
-                        drain, least = (j, gap) if better else (drain, least)
-                        if (other == own) & (gap == 0):
-                            union(parent, np.uint32(i), np.uint32(j))
-                union(parent, np.uint32(i), np.uint32(drain))
-    return parent.reshape(slope.shape), number_sets(parent)
+                lowest[x], drain[x] = line[x] if line[x] < np.inf else -1, first + x
+            # Earlier neighbours come first and win ties; later ones must be strictly lower.
+            for dz, dy, dx in ((0, 0, -1), (0, -1, 0), (-1, 0, 0), (0, 0, 1), (0, 1, 0), (1, 0, 0)):
+                if 0 <= z + dz < depth and 0 <= y + dy < height:
+                    skip, step = max(-dx, 0), (dz * height + dy) * width + dx
+                    other, low, to = slope[z + dz, y + dy, max(dx, 0) :], lowest[skip:], drain[skip:]
+                    for x in range(width - abs(dx)):
+                        better = (other[x] < low[x]) | ((other[x] == low[x]) & (step < 0))
+                        to[x] = u32(first + skip + step + x) if better else to[x]
+                        low[x] = min(other[x], low[x])
+    flat, moving = drains.reshape(-1), True
+    while moving:  # each sweep at least halves every path
+        moving = False
+        for i in range(len(flat)):
+            beyond = flat[flat[flat[i]]]
+            moving |= beyond != flat[beyond]
+            flat[i] = beyond
+    basin, count = np.empty(len(flat), np.uint32), 0
+    for i in range(len(flat)):
+        basin[i] = count
+        count += flat[i] == i
+    for i in range(len(flat)):
+        flat[i] = basin[flat[i]]
+    return drains, count

@@ -40,9 +40,9 @@ class Method(ABC):
     def region_count(self, shape: tuple[int, ...]) -> float | None:
         """How many SLIC regions to use by default, or None for `partition`."""
 
-    def cells_across(self, shape: tuple[int, ...]) -> float:
-        """How many cells a region should be across. With inf, cells are single pixels."""
-        return np.inf
+    def cell_count(self, shape: tuple[int, ...], regions: float) -> float:
+        """About how many cells to use under that many regions. By default, photos up to 0.9 MP keep their pixels."""
+        return max(400_000, 30 * regions)
 
     def partition(self, cells: Cells) -> Partition:
         raise NotImplementedError

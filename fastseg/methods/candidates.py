@@ -7,6 +7,7 @@ from ..kernels.adjacency import incidence
 from ..kernels.channels import colour_labels
 from ..kernels.geodesic import nearest_source
 from ..kernels.jit import Array
+from ..threads import in_bands
 from .features import Features
 
 CHANNELS = 8
@@ -26,17 +27,24 @@ def candidates(
         channel_of = np.arange(labels, dtype=np.int32)
         return channel_of, channel_of.astype(np.uint32).repeat(regions).reshape(labels, regions)
     lengths = features.distance + np.float32(0.5)
-    territory = nearest_source(graph.links, lengths, samples).clip(0).astype(np.uint32)
+    territory = nearest_source(graph.links, lengths, samples)[0].clip(0).astype(np.uint32)
     votes = _votes(features.points[3:], samples, labels)
     if background >= 0:
         votes[background] = np.inf
     order = np.argsort(-votes, kind="stable")
     channel_of = colour_labels(incidence(territory.take(graph.ends), labels), order, CHANNELS, _PRIVATE)
     owner = np.empty((CHANNELS, regions), np.uint32)
-    for channel in range(CHANNELS):
-        sources = np.where(channel_of[samples] == channel, samples, -1)
-        nearest = nearest_source(graph.links, lengths, sources)
-        owner[channel] = np.where(nearest < 0, (channel_of == channel).argmax(), nearest)
+
+    def share_out(start: int, stop: int) -> None:
+        for channel in range(start, stop):
+            members = np.flatnonzero(channel_of == channel)
+            owner[channel] = members[0]
+            if len(members) > 1:
+                sources = np.where(channel_of[samples] == channel, samples, -1)
+                nearest, _ = nearest_source(graph.links, lengths, sources)
+                np.copyto(owner[channel], nearest, "unsafe", where=nearest >= 0)
+
+    in_bands(share_out, count=CHANNELS, pixels=200 * regions)
     return channel_of, owner
 
 

@@ -2,32 +2,52 @@
 
 import math
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 
 from ..graph import Graph
 from ..inputs import check_weight
 from ..kernels.adjacency import edge_gaps
-from ..kernels.conjugate_gradient import conjugate_gradient, degrees
-from ..kernels.density import DENSITY, LIKENESS, NEARNESS
+from ..kernels.conjugate_gradient import degrees
 from ..kernels.grid import Grid
 from ..kernels.islands import absorb_islands
-from ..kernels.jit import Array
-from ..kernels.kruskal import kruskal, orient
-from ..kernels.strokes import credible_seeds
+from ..kernels.jit import Array, f32
+from ..kernels.strokes import seed_regions, trace_strokes
 from ..kernels.tree_dp import tree_dp_potts
-from ..kernels.union_find import pieces
 from ..seeds import Seeds
 from .base import Guesses, Method, Solution
-from .candidates import candidates
-from .features import Features, Resemblance, describe
-from .tuning import T
+from .evidence import Evidence
+from .features import Features, describe
+from .ranking import System
 
-f32 = np.float32
+_COLOUR_EDGE = 0.65  # how fast affinity falls with the change in the posterior
+_LEAK = 1.9  # the posterior's pull on the ranking, summed over all regions
+_STEPS, _TOLERANCE = 18, 1e-3
+_CUT, _CUT_POWER = 5.4, 0.85  # cutting the tree costs _CUT × affinity ** _CUT_POWER
+_TOUCH_UP = 12  # the extent, in hundredths of the diagonal, under which a stroke may be one
+
+
+class Ranked(NamedTuple):
+    posterior: Array  # (channels, regions), like the ranking
+    ranking: Array
+    affinity: Array
 
 
 @dataclass(frozen=True)
 class Fused(Method):
+    """The default method. Each setting weighs one of its terms: 1 is the tuned weight, and 0 turns the term off.
+
+    `texture` is the spread of colour within a region as a feature, `contrast` the colour step right at a boundary,
+    `nearness` the distance to a label's marks, `frame` the image's border as weak marks of the background,
+    `ranking` the work spent on spreading evidence over the graph, and `smoothness` the cost of cutting the tree.
+
+    >>> import numpy as np, fastseg
+    >>> image = np.array([[0, 0, 0, 9, 9, 9]])
+    >>> fastseg.segment(image, np.array([[1, 0, 0, 0, 0, 2]]), method=fastseg.Fused(frame=0)).tolist()
+    [[1, 1, 1, 2, 2, 2]]
+    """
+
     texture: float = 1.0
     contrast: float = 1.0
     nearness: float = 1.0
@@ -42,129 +62,86 @@ class Fused(Method):
             check_weight(field.name, getattr(self, field.name))
 
     def region_count(self, shape: tuple[int, ...]) -> float:
-        pixels = math.prod(shape)
-        return min(T.c2 * pixels**0.6, 16_000) if min(shape) == 1 else min(T.c3 * pixels**0.6, 60_000)
+        scale, most = (1.1, 16_000) if min(shape) == 1 else (3, 30_000)
+        return min(scale * math.prod(shape) ** 0.6, most)
 
-    def cells_across(self, shape: tuple[int, ...]) -> float:
-        return 5.5 if min(shape) == 1 else 3.8
+    def cell_count(self, shape: tuple[int, ...], regions: float) -> float:
+        return max(regions, self.region_count(shape)) * (30 if min(shape) == 1 else 55)
 
     def prepare(self, grid: Grid, graph: Graph) -> Features:
         return describe(graph, self.texture, self.contrast)
 
     def solve(self, grid: Grid, graph: Graph, prepared: Features, seeds: Seeds, guesses: Guesses) -> Solution:
-        features, regions, labels = prepared, len(graph.size), len(seeds.values)
-        size = graph.size.take(seeds.region)
-        cover = seeds.count / size
-        gap = np.sqrt(((seeds.colour - graph.colour.take(seeds.region, axis=1)) ** 2).sum(axis=0))
-        cover[gap > T.outlier * graph.spread.take(seeds.region) + T.o0] = 0
-        marked = credible_seeds(graph.links, seeds.region, seeds.label, cover, regions, T.rim)
-        channel_of, owner = candidates(
-            graph, features, np.where(marked >= 0, marked, guesses.label), labels, seeds.background
+        groups, pixels = (seeds.region, seeds.label), graph.size * f32(math.prod(grid.cell))
+        marked = seed_regions(
+            graph.links, graph.means, graph.spread, pixels, *groups, seeds.pixels, seeds.means
         )
-        at = np.flatnonzero(marked >= 0)
-        own, own_channel = marked[at], channel_of[marked[at]]
-        stroke = pieces(graph.ends, marked)[0][at]
-        length = np.bincount(stroke)[stroke]
-        longest = np.zeros(labels, np.int64)
-        np.maximum.at(longest, own, length)
-        heeded = length >= T.major * longest[own]
-        model = Resemblance(features.points, owner, labels)
-        ones = np.ones(regions, f32)
-        samples = np.full(regions, -1, np.int32)
-        samples[at[heeded]] = own[heeded]
-        model.add(samples, ones, 256)
-        pull = np.zeros(owner.shape, f32)
-        rim = np.flatnonzero(graph.frame > 0)
-        background, strength = seeds.background, 1.0
-        if background < 0:
-            nearest = owner[model.found[NEARNESS][:, rim].argmin(axis=0), rim]
-            share = np.bincount(nearest, graph.frame[rim], labels)
-            background = int(share.argmax())
-            strength = float(share[background] / max(share.sum(), 1e-9)) ** T.fpow
-        bare = longest[background] == 0
-        anchored = marked >= 0
-        if seeds.boxes:
-            model.add(guesses.label, ones * T.hcol, 256)
-            hinted = np.flatnonzero(guesses.label >= 0)
-            free = np.logical_or.reduce(list(guesses.inside.values()))
-            pull[channel_of[guesses.label[hinted]], hinted] = np.where(free[hinted], T.hseed, T.hout)
-            anchored[hinted] = True
-            for label in seeds.boxes:
-                pass
-        elif strength * self.frame > 0.01 or bare:
-            found = model.found[:, :, rim]
-            rival = found[DENSITY] / model.mass[owner[:, rim]] / found[NEARNESS]
-            rival[channel_of[background]] = 0
-            trust = 1 / (
-                1
-                + (T.fres * 1e6)
-                * rival.max(axis=0, initial=0)
-                * (
-                    found[NEARNESS].min(axis=0, initial=1e6)
-                    / (found[NEARNESS].min(axis=0, initial=1e6) + 100)
-                )
-            )
-            samples[:] = -1
-            samples[rim] = background
-            weights = ones.copy()
-            weights[rim] = trust * (T.sfcol if bare else T.fcol * strength * self.frame) + 1e-9
-            model.add(samples, weights, 64)
-            pull[channel_of[background], rim] = trust * (
-                T.sfseed if bare else T.fseed * strength * self.frame
-            )
-            anchored[rim] |= trust > 0.5
-        pull[own_channel[heeded], at[heeded]] = T.soft
-        leak = T.leak * (1900 / regions) ** 0.7
-        for attempt in range(3):
-            found = model.found
-            posterior = found[DENSITY] * (model.mass**-T.gam).take(owner) + T.nnw * found[LIKENESS] + T.floor
-            posterior *= found[NEARNESS] ** (-0.5 * T.dist * self.nearness)
-            if bare:
-                posterior[channel_of[background]] *= T.sbias
-            for label, inside in guesses.inside.items():
-                posterior[channel_of[label], ~inside & (owner[channel_of[label]] == label)] = 1e-20
-            posterior /= posterior.sum(axis=0)
-            change = edge_gaps(posterior, graph.ends, False)
-            affinity = features.length * (np.exp(-T.a_d * features.distance - T.a_p / 2 * change) + T.weps)
-            lk = leak * (1 + T.lconf * found[LIKENESS].max(axis=0))
-            diagonal = degrees(graph.ends, affinity, regions) + pull.sum(axis=0) + lk
-            right, ranking = pull + lk * posterior, posterior.copy()
-            steps = int(
-                T.iters
-                * (regions**0.5 if min(grid.regions.shape) == 1 else 2 * regions ** (1 / 3))
-                * self.ranking
-            )
-            for channel in range(len(ranking) - 1):
-                conjugate_gradient(
-                    graph.ends, affinity, diagonal, right[channel], ranking[channel], steps, 0.0
-                )
-            ranking[-1] = 1 - ranking[:-1].sum(axis=0)
-            overruled = ~heeded & (ranking[own_channel, at] < T.margin)
-            if attempt == 2 or not overruled.any():
-                break
-            new = np.isin(stroke, stroke[overruled]) if attempt == 0 else ~heeded
-            heeded |= new
-            samples[:] = -1
-            samples[at[new]] = own[new]
-            model.add(samples, ones, 256)
-            pull[own_channel[new], at[new]] = T.soft
-        costs = np.log(np.maximum(ranking, 0) + T.reps) + T.cp * np.log(posterior + T.peps)
-        costs *= graph.size * f32(-regions / graph.size.sum())
-        for label, inside in guesses.inside.items():
-            costs[channel_of[label], ~inside & (owner[channel_of[label]] == label)] = 1e6
-        costs[:, at] = np.inf
-        costs[own_channel, at] = 0
-        order = features.distance + T.t_p / 2 * change + T.t_r * edge_gaps(ranking, graph.ends, False)
-        tree = orient(graph.ends, kruskal(graph.ends, order, regions), regions)
-        channel = tree_dp_potts(
-            tree, costs.T.copy(), (T.cut * self.smoothness) * affinity.take(tree.edge) ** T.cutd
+        seeded, stroke, extent = trace_strokes(
+            graph.links, graph.place, graph.width, marked, *groups, seeds.means
         )
-        chosen = channel * regions + np.arange(regions)
-        result = owner.take(chosen).astype(np.int32)
-        if strength < T.strong:
-            anchored |= posterior.take(chosen) > T.keep
+        evidence, label = Evidence(graph, prepared, seeds, marked, guesses), marked[seeded]
+        channel = evidence.channel_of[label]
+
+        # Touch-ups wait, and count only if the other strokes get them wrong. So one that agrees moves nothing.
+        waiting = _touch_ups(label, extent, len(seeds.values))
+        evidence.add_marks(seeded[~waiting], label[~waiting])
+        if guesses.inside:
+            evidence.add_guesses(guesses)
         else:
-            anchored[rim] &= (result[rim] == background) | (marked[rim] >= 0) | bool(seeds.boxes)
-            anchored |= (posterior.take(chosen) > T.keepbg) & (result == background)
-        absorb_islands(graph.ends, affinity, result, anchored)
-        return Solution(result, lambda: (owner, np.maximum(ranking, 0) + 1e-3))
+            evidence.add_frame(seeds.background, self.frame)
+        ranked = self._rank(graph, prepared, evidence)
+        for last_round in (False, True):
+            overruled = waiting & (ranked.ranking[channel, seeded] < 0.4)
+            if not overruled.any():
+                break
+            heeded = waiting if last_round else np.bincount(stroke, overruled)[stroke] > 0
+            evidence.add_marks(seeded[heeded], label[heeded])
+            waiting, ranked = waiting & ~heeded, self._rank(graph, prepared, evidence)
+
+        belief = evidence.balanced(ranked.ranking)
+        costs = np.log(belief) * -prepared.weight
+        costs[:, seeded] = np.inf
+        costs[channel, seeded] = 0
+        cut = f32(_CUT * self.smoothness) * ranked.affinity.take(prepared.tree.edge) ** _CUT_POWER
+        chosen = tree_dp_potts(prepared.tree, costs.T.copy(), cut) * np.int64(len(marked)) + np.arange(
+            len(marked)
+        )
+        labels = evidence.owner.take(chosen).view(np.int32)
+
+        anchored = (labels == evidence.supported) | _beyond_doubt(
+            graph, labels, ranked.posterior.take(chosen)
+        )
+        absorb_islands(graph.ends, ranked.affinity, labels, anchored | (marked >= 0))
+        return Solution(labels, lambda: (evidence.owner, belief**2))
+
+    def _rank(self, graph: Graph, features: Features, evidence: Evidence) -> Ranked:
+        """Solve (D - W + pull + leak) R = pull + leak × P, starting from the posterior P."""
+        regions, posterior = len(graph.size), evidence.posterior(float(self.nearness))
+        change = edge_gaps(posterior, graph.ends, False)
+        affinity = features.affinity * np.exp(-_COLOUR_EDGE * change) + features.least_affinity
+        # Colour earns trust with the length of the strokes, and must also hold a ground between many objects.
+        length = min(max(float(evidence.marks.sum()) / (2 * math.sqrt(regions)), 0.5), 4)
+        leak = _LEAK / regions * length * math.sqrt(len(evidence.marks) / 2)
+        diagonal = degrees(graph.ends, affinity, regions) + (evidence.pull.sum(axis=0) + leak)
+        ranking, steps = posterior.copy(), min(round(_STEPS * self.ranking), 1000)
+        system = System(graph.ends, affinity, diagonal, features.hierarchy)
+        system.solve(evidence.pull + leak * posterior, ranking[:-1], steps, _TOLERANCE)
+        ranking[-1] = 1 - ranking[:-1].sum(axis=0)
+        return Ranked(posterior, ranking, affinity)
+
+
+def _touch_ups(label: Array, extent: Array, labels: int) -> Array:
+    """Whether each seed's stroke is short, both in the image and beside its label's longest."""
+    longest = np.zeros(labels, f32)
+    np.maximum.at(longest, label, extent)
+    return (extent < _TOUCH_UP) & (extent + 1 < 0.75 * longest[label])
+
+
+def _beyond_doubt(graph: Graph, labels: Array, chance: Array) -> Array:
+    """The regions whose colour alone may keep a piece that holds no marks.
+
+    Where one label holds most of the frame, the others are objects on it. Only that label is then kept by colour,
+    so that holes stay open but an object's look-alikes are left out.
+    """
+    held = np.bincount(labels[graph.rim], graph.frame[graph.rim], 1)
+    return (chance > 0.9) & (labels == held.argmax() if held.max() > 0.75 * held.sum() else True)

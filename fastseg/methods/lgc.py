@@ -7,18 +7,20 @@ import numpy as np
 from ..graph import Graph
 from ..inputs import check_weight
 from ..kernels.adjacency import edge_gaps
-from ..kernels.conjugate_gradient import conjugate_gradient, degrees
+from ..kernels.conjugate_gradient import degrees
 from ..kernels.grid import Grid
+from ..kernels.hierarchy import cluster
 from ..kernels.jit import Array
+from ..kernels.kruskal import kruskal
 from ..kernels.two_hop import median_at_nodes, two_hop_edges
 from ..seeds import Seeds
-from ..threads import in_bands
 from .base import Guesses, Method, Solution, every_label
+from .ranking import System
 
 _LEAST_WIDTH = 0.05  # in CIELAB units, since the median is 0 on flat ground
 _LEAST_WEIGHT = 1e-12
 _MOST_STEPS = 1000
-_TOLERANCE = 1e-4
+_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,6 @@ class LGC(Method):
 
     def region_count(self, shape: tuple[int, ...]) -> float:
         return 500
-
-    def cells_across(self, shape: tuple[int, ...]) -> float:
-        return 24
 
     def prepare(self, grid: Grid, graph: Graph) -> None:
         return None
@@ -81,18 +80,14 @@ class LGC(Method):
         ends = two_hop_edges(graph.links, marked, len(queries))
         distance = np.sqrt(edge_gaps(graph.colour, ends, True))
         width = np.maximum(median_at_nodes(ends, distance, regions), _LEAST_WIDTH)  # equation 6
-        sigma = np.float32(self.kernel_width) * width.take(ends).mean(axis=0)
+        sigma = np.float32(self.kernel_width) * width.take(ends).min(axis=0)
         weights = np.exp(-np.minimum(distance / sigma, 50)) + _LEAST_WEIGHT  # equation 5
-        root = np.sqrt(degrees(ends, weights, regions))
-        spread = np.float32(self.alpha) * weights / root.take(ends).prod(axis=0)
-        ranking, identity = np.zeros_like(queries), np.ones(regions, np.float32)
-
-        def solve_rows(start: int, stop: int) -> None:
-            for row in range(start, stop):
-                conjugate_gradient(
-                    ends, spread, identity, queries[row], ranking[row], _MOST_STEPS, _TOLERANCE
-                )
-
-        in_bands(solve_rows, count=len(queries), pixels=4 * len(queries) * len(weights))
+        # With f = √D g the system becomes (D - αW) g = √D y, whose slow modes are constant over clusters.
+        degree = np.maximum(degrees(ends, weights, regions), _LEAST_WEIGHT)
+        root, ranking = np.sqrt(degree), np.zeros_like(queries)
+        hierarchy = cluster(ends, kruskal(ends, distance / sigma, regions), regions)
+        system = System(ends, np.float32(self.alpha) * weights, degree, hierarchy)
+        system.solve(root * queries, ranking, _MOST_STEPS, _TOLERANCE)
+        ranking *= root
         ranking -= ranking.min(axis=1, keepdims=True)
         return ranking / (ranking.max(axis=1, keepdims=True) + np.float32(1e-30))

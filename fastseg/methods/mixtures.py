@@ -8,6 +8,7 @@ from ..graph import Graph
 from ..kernels.gaussians import component_costs
 from ..kernels.grid import Grid
 from ..kernels.jit import Array
+from ..kernels.levels import TOP_LEVEL
 from ..seeds import Seeds, marked_runs
 from ..threads import in_bands
 from .base import Guesses
@@ -23,17 +24,17 @@ _UNTRAINED = 1e6
 def training_colours(grid: Grid, graph: Graph, seeds: Seeds, guesses: Guesses) -> Iterator[Array]:
     """Each label's sample (channels, samples): its marks, what the boxes suggest, or else the frame."""
     runs = marked_runs(seeds.marks * grid.mask if grid.mask.size else seeds.marks)
-    colours = grid.colours.reshape(len(grid.colours), -1)
     for label, value in enumerate(seeds.values):
         own = runs[runs[:, 2] == value]
         stops = own[:, 1].cumsum()
         picks = _evenly(stops[-1] if len(own) else 0)
         run = stops.searchsorted(picks, side="right")
         pixels = own[run, 0] + own[run, 1] - (stops[run] - picks)
+        drawn = grid.levels.reshape(-1, len(grid.colours))[pixels].T * (100 / TOP_LEVEL)
         regions = np.flatnonzero(guesses.label == label)
         if value == 0 and len(regions) == 0:
-            regions = np.flatnonzero(graph.frame)
-        yield np.concatenate((colours[:, pixels], graph.colour[:, regions[_evenly(len(regions))]]), axis=1)
+            regions = graph.rim
+        yield np.concatenate((drawn, graph.colour[:, regions[_evenly(len(regions))]]), axis=1)
 
 
 def _evenly(count: int) -> Array:

@@ -1,0 +1,79 @@
+"""Colour models, the frame, and seeds."""
+
+import naive
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import multivariate_normal
+
+from fastseg.kernels.adjacency import incidence
+from fastseg.kernels.frame import SUSPICION, frame_owner, frame_trust
+from fastseg.kernels.gaussians import component_costs
+from fastseg.kernels.posterior import FARTHEST, MASS_POWER, NEAREST, TAIL, posterior
+from fastseg.kernels.strokes import seed_regions, trace_strokes
+from fastseg.methods.resemblance import Resemblance
+
+f32 = np.float32
+
+
+@pytest.mark.parametrize("features", [4, 7])
+def test_density(rng, features):
+    points, owner = rng.random((3 + features, 700), f32), rng.integers(4, size=(2, 700), dtype=np.uint32)
+    owner[0] = 1
+    samples = (
+        rng.permutation(700)[:30],
+        rng.integers(3, size=30, dtype=np.int32),
+        rng.uniform(0.1, 1, 30).astype(f32),
+    )
+    model = Resemblance(points, owner, 4)
+    model.add(*(part[:10] for part in samples), 99)
+    model.add(*(part[10:] for part in samples), 99)
+    assert_allclose(model.found, naive.density(points, owner, *samples), rtol=1e-4)
+    assert_allclose(model.mass, np.bincount(samples[1], samples[2], 4), atol=2e-3)
+
+
+def test_thinned_samples_stand_for_all():
+    model = Resemblance(np.zeros((7, 100), f32), np.zeros((1, 100), np.uint32), 1)
+    model.add(np.arange(100), np.zeros(100, np.int32), np.ones(100, f32), 8)
+    assert_allclose(model.found[0], 100)
+
+
+def test_posterior_and_frame(rng):
+    found, owner = rng.uniform(1, 50, (3, 3, 40)).astype(f32), rng.integers(5, size=(3, 40), dtype=np.uint32)
+    mass, area, rim = rng.uniform(1, 9, 5).astype(f32), rng.random(40, f32), np.arange(0, 40, 3)
+    near = np.minimum(found[2], FARTHEST**2 * found[2].min(axis=0).mean())
+    chance = (found[0] / mass[owner] ** MASS_POWER + NEAREST * found[1] + TAIL * found[1] ** 0.25) / np.sqrt(
+        1 + 0.5 * (near - 1)
+    )
+    assert_allclose(posterior(found, mass, owner, 0.5), chance / chance.sum(axis=0), rtol=1e-4)
+    held = np.bincount(owner[found[2].argmin(axis=0), range(40)][rim], area[rim])
+    assert frame_owner(rim, area, owner, found[2], 5) == pytest.approx(
+        (held.argmax(), held.max() / held.sum())
+    )
+    rival = (found[0] / mass[owner] / (1 + found[2] / 100) * (owner != 2)).max(axis=0)
+    assert_allclose(frame_trust(rim, owner, found, mass, 2), 1 / (1 + SUSPICION * rival[rim]), rtol=1e-5)
+
+
+def test_component_costs_match_scipy(rng):
+    colours, mean, root = rng.random((3, 50), f32), rng.random((1, 3), f32), rng.random((3, 3))
+    covariance = root @ root.T + np.eye(3)
+    whitening = np.linalg.inv(np.linalg.cholesky(covariance)).T
+    offset = 1.5 * np.log(2 * np.pi) - np.log(whitening.diagonal()).sum()
+    costs = component_costs(colours, mean, np.array([whitening], f32, order="C"), f32([offset]), 5, 50)
+    assert_allclose(costs[0], -multivariate_normal(mean[0], covariance).logpdf(colours[:, 5:].T), rtol=1e-4)
+
+
+def test_seeds_and_strokes_along_a_row_of_regions():
+    links = incidence(np.array([range(8), range(1, 9)], np.uint32), 9)
+    means = np.zeros((4, 9), f32)
+    means[2] = np.arange(9) * 10
+    # 0 is filled and 1 is its rim; 2 is contested; 3's marks are unlike it; 4 to 7 hold two strokes of one label.
+    region, label = np.array([0, 1, 2, 2, 3, 4, 5, 6, 7]), np.int32([0, 0, 0, 1, 1, 1, 1, 1, 1])
+    pixels, marks = f32([100, 10, 3, 5, 5, 5, 5, 5, 5]), means.take(region, axis=1)
+    marks[3, 4], marks[2, 6:8] = 50, (46, 64)
+    seeds = seed_regions(links, means, np.ones(9, f32), np.full(9, 100, f32), region, label, pixels, marks)
+    assert seeds.tolist() == [0, -1, 1, -1, 1, 1, 1, 1, -1]
+    seeded, stroke, extent = trace_strokes(links, means[:3], 10.0, seeds, region, label, marks)
+    assert_array_equal(
+        [seeded, stroke, extent], [[0, 2, 4, 5, 6, 7], [0, 1, 2, 2, 4, 4], [0, 0, 10, 10, 10, 10]]
+    )

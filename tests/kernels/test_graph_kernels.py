@@ -1,0 +1,146 @@
+"""Trees, solvers and paths."""
+
+import naive
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csgraph, diags_array, linalg
+
+from fastseg.kernels.adjacency import edge_gaps, incidence
+from fastseg.kernels.channels import colour_labels
+from fastseg.kernels.conjugate_gradient import degrees
+from fastseg.kernels.geodesic import nearest_source
+from fastseg.kernels.hierarchy import cluster
+from fastseg.kernels.islands import absorb_islands
+from fastseg.kernels.kruskal import argsort_weights, kruskal, orient
+from fastseg.kernels.tree_dp import tree_dp, tree_dp_potts
+from fastseg.kernels.two_hop import MOST_LINKS, median_at_nodes, two_hop_edges
+from fastseg.kernels.union_find import pieces
+from fastseg.methods.ranking import System
+
+NODES = 60
+
+
+@pytest.fixture(params=[40, 200], ids=["forest", "dense"])
+def graph(rng, request):
+    ends = naive.random_graph(rng, NODES, request.param)
+    return ends, rng.uniform(0.01, 1, ends.shape[1]).astype(np.float32)
+
+
+def test_argsort_is_stable(rng):
+    weights = (rng.integers(50, size=500) * 10.0 ** rng.integers(-20, 20, 500)).astype(np.float32)
+    assert_array_equal(argsort_weights(weights), weights.argsort(kind="stable"))
+
+
+def test_kruskal_matches_scipy_and_orients_children_first(graph):
+    ends, weights = graph
+    edges = kruskal(ends, weights, NODES)
+    assert_array_equal(
+        weights[edges], np.sort(csgraph.minimum_spanning_tree(naive.matrix(*graph, NODES)).data)
+    )
+    tree = orient(ends, edges, NODES)
+    assert sorted(tree.edge) == sorted(edges)
+    assert_array_equal(np.sort([tree.child, tree.parent], axis=0), ends[:, tree.edge])
+    assert all(child not in {*tree.parent[at:], *tree.child[at + 1 :]} for at, child in enumerate(tree.child))
+
+
+@pytest.mark.parametrize("labels", [1, 2, 3])
+def test_tree_dp_matches_brute_force(rng, labels):
+    ends = naive.random_graph(rng, 7, 12)
+    tree = orient(ends, kruskal(ends, rng.random(ends.shape[1], np.float32), 7), 7)
+    costs, cut = rng.random((7, labels), np.float32), rng.random(len(tree.edge), np.float32)
+    costs[0, 1:] = costs[1, :-1] = np.inf
+    potts, any_matrix = 1 - np.eye(labels, dtype=np.float32), rng.random((labels, labels), np.float32)
+    for transition, found in (
+        (potts, tree_dp_potts(tree, costs, cut)),
+        (potts, tree_dp(tree, costs, cut, potts)),
+        (any_matrix, tree_dp(tree, costs, cut, any_matrix)),
+    ):
+        problem = tree, costs, cut, transition
+        assert naive.tree_energy(*problem, found) == pytest.approx(
+            naive.least_tree_energy(*problem), abs=1e-5
+        )
+
+
+def test_a_path_of_a_million_nodes_is_cut_at_its_cheapest_link():
+    count = 1_000_000
+    ends = np.array([np.arange(count - 1), np.arange(1, count)], np.uint32)
+    weights, costs = np.ones(count - 1, np.float32), np.full((count, 2), 7, np.float32)
+    weights[700_000], costs[0, 1], costs[-1, 0] = 0.5, np.inf, np.inf
+    tree = orient(ends, kruskal(ends, weights, count), count)
+    problem, expected = (tree, costs, weights[tree.edge]), np.arange(count) > 700_000
+    assert_array_equal(tree_dp_potts(*problem), expected)
+    assert_array_equal(tree_dp(*problem, 1 - np.eye(2, dtype=np.float32)), expected)
+
+
+def test_clusters_nest_and_edges_meet_at_the_smallest(graph):
+    ends, weights = graph
+    hierarchy = cluster(ends, kruskal(ends, weights, NODES), NODES)
+
+    def ancestors(node):
+        return {node} | (ancestors(int(hierarchy.above[node])) if node < len(hierarchy.above) else set())
+
+    for (a, b), meeting in zip(ends.T.tolist(), hierarchy.meeting, strict=True):
+        assert meeting == min(ancestors(a) & ancestors(b), default=hierarchy.size)
+    if len(hierarchy.above):
+        assert all(hierarchy.meeting[weights.argmin()] == hierarchy.above[ends[:, weights.argmin()]])
+
+
+def test_solver_matches_scipy(rng, graph):
+    ends, weights = graph
+    sparse = naive.matrix(ends, weights.astype(float), NODES)
+    assert_allclose(degrees(ends, weights, NODES), (sparse + sparse.T).sum(axis=0), rtol=1e-5)
+    diagonal, right = degrees(ends, weights, NODES) + np.float32(0.01), rng.random((2, NODES), np.float32)
+    x, hierarchy = np.zeros_like(right), cluster(ends, kruskal(ends, 1 / weights, NODES), NODES)
+    System(ends, weights, diagonal, hierarchy).solve(right, x, 500, 1e-6)
+    exact = linalg.spsolve((diags_array(diagonal.astype(float)) - sparse - sparse.T).tocsc(), right.T)
+    assert_allclose(x, exact.T, rtol=1e-3)
+
+
+def test_nearest_source_matches_scipy(graph):
+    sources = np.full(NODES, -1, np.int32)
+    sources[[3, 20, 41]] = 3, 20, 41
+    owner, distance = nearest_source(incidence(graph[0], NODES), graph[1], sources)
+    expected, _, nearest = csgraph.dijkstra(
+        naive.matrix(*graph, NODES), False, [3, 20, 41], return_predecessors=True, min_only=True
+    )
+    assert_allclose(distance, expected, rtol=1e-5)
+    assert_array_equal(owner, np.maximum(nearest, -1))
+
+
+def test_edge_gaps(rng, graph):
+    values = rng.random((3, NODES), np.float32)
+    gaps = np.abs(values[:, graph[0][0]] - values[:, graph[0][1]])
+    assert_allclose(edge_gaps(values, graph[0], False), gaps.sum(axis=0), rtol=1e-5)
+    assert_allclose(edge_gaps(values, graph[0], True), (gaps**2).sum(axis=0), rtol=1e-5)
+
+
+def test_pieces_and_islands(rng, graph):
+    labels, anchored = rng.integers(3, size=NODES, dtype=np.int32), rng.random(NODES) < 0.1
+    assert naive.same_partition(pieces(graph[0], labels - 1)[0], naive.pieces(graph[0], labels - 1))
+    expected = naive.absorb_islands(*graph, labels, anchored)
+    absorb_islands(*graph, labels, anchored)
+    assert_array_equal(labels, expected)
+
+
+def test_two_hop_graph_and_medians(rng, graph):
+    ends, weights = graph
+    seeds = rng.integers(-4, 3, NODES, np.int32).clip(-1)
+    found = np.sort(two_hop_edges(incidence(ends, NODES), seeds, 3).T).tolist()
+    assert sorted(map(tuple, found)) == sorted(naive.two_hop_edges(ends, seeds))
+    around = [weights[(ends == node).any(axis=0)] for node in range(NODES)]
+    assert_allclose(median_at_nodes(ends, weights, NODES), [np.median(w) if len(w) else 0 for w in around])
+
+
+def test_a_large_clique_is_thinned_but_stays_connected():
+    ends = two_hop_edges(incidence(np.empty((2, 0), np.uint32), 5000), np.zeros(5000, np.int32), 1)
+    assert_array_equal(np.bincount(ends.ravel()), MOST_LINKS)
+    assert naive.pieces(ends, np.zeros(5000, int)).max() == 0
+
+
+def test_neighbouring_labels_get_different_channels(rng):
+    ends, order = naive.random_graph(rng, NODES, 90), rng.permutation(NODES)
+    channel = colour_labels(incidence(ends, NODES), order, 8, 2)
+    assert channel[order[:2]].tolist() == [0, 1]
+    assert set(channel[order[2:]]) == set(range(2, 8))
+    assert (channel[ends[0]] != channel[ends[1]]).all()

@@ -1,0 +1,180 @@
+"""From marks to tables, and from labels back to pixels."""
+
+import naive
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
+
+from fastseg.brush import trace
+from fastseg.cells import pool_cells
+from fastseg.inputs import read_only
+from fastseg.kernels import split, tiles
+from fastseg.kernels.band import refine
+from fastseg.kernels.grid import Grid
+from fastseg.kernels.paint import confine, paint
+from fastseg.kernels.region_means import region_means
+from fastseg.kernels.runs import write_runs
+from fastseg.kernels.scores import Beliefs, fill_scores
+from fastseg.kernels.sites import gather_sites
+from fastseg.kernels.tally import COLOUR_STEPS
+from fastseg.seeds import count_marks, marked_runs
+
+NO_MASK = np.empty((0, 0, 0), bool)
+NO_GROUPS = np.empty(0, np.int64), np.empty(0, np.int32)
+
+
+def make_grid(rng, shape, cell, mask=NO_MASK, regions=6):
+    levels = rng.integers(25000, 40000, (*shape, 3), np.uint16)
+    colours = pool_cells(levels, None, cell, (1, 1, 1), True).colours
+    return Grid(levels, mask, cell, True, colours, naive.blobs(rng, colours.shape[1:], regions))
+
+
+def sparse_marks(rng, shape, dtype=np.uint8):
+    return read_only((rng.integers(1, 4, shape) * (rng.random(shape) < 0.3)).astype(dtype))
+
+
+def every_tile(grid, flag):
+    return np.full(naive.pool(grid.regions[..., None], (1, tiles.TILE, tiles.TILE))[0].shape, flag, np.uint8)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.uint64])
+def test_runs_round_trip(rng, shape, dtype):
+    marks, earlier = sparse_marks(rng, shape, dtype), sparse_marks(rng, shape, dtype)
+    runs, flat = marked_runs(marks), earlier.flatten()
+    assert runs.tolist() == naive.runs(marks)
+    changes = write_runs(flat, runs)
+    assert_array_equal(flat, np.where(marks, marks, earlier).ravel())
+    write_runs(flat, changes.take((0, 1, 3), axis=1))
+    assert_array_equal(flat, earlier.ravel())
+
+
+def test_more_runs_than_first_fit():
+    assert len(marked_runs(np.tile(np.uint8([1, 2]), (1, 100, 100)))) == 20_000
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_tally_afresh_and_by_differences(rng, shape, masked):
+    grid = make_grid(rng, shape, (2, 2, 3), rng.random(shape) < 0.7 if masked else NO_MASK)
+    marks = sparse_marks(rng, shape).copy()
+    table = count_marks(grid, 6, marked_runs(marks))
+    assert sorted(table[:, :-1].tolist()) == naive.tally(grid, marks, COLOUR_STEPS)
+    changes = write_runs(marks.ravel(), marked_runs(sparse_marks(rng, shape)) - [0, 0, 1])
+    assert_array_equal(
+        count_marks(grid, 6, changes, table)[:, :-1], count_marks(grid, 6, marked_runs(marks))[:, :-1]
+    )
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+@pytest.mark.parametrize("whole", [False, True])
+def test_brush(rng, count, whole):
+    points, radius, flat = rng.uniform(-5, 35, (count, 2)), rng.uniform(1, 9), np.zeros(30 * 33, np.uint8)
+    if whole:
+        points, radius = points.round(), round(radius)
+    write_runs(flat, trace(points, 1, radius, None, (30, 33), None)[0])
+    assert_array_equal(flat.reshape(30, 33), naive.brush((30, 33), points, radius))
+
+
+@pytest.mark.parametrize("slices", [0, 1])
+def test_tile_flags(rng, slices):
+    grid = make_grid(rng, (3, 50, 61), (1, 1, 1))
+    flags, changed = every_tile(grid, tiles.CLEAN), np.arange(6) < 2
+    tiles.tiles_near(grid.regions, changed, slices, flags)
+    near = [naive.tile_any(grid.regions == r, tiles.TILE, tiles.REACH, slices) for r in range(6)]
+    assert_array_equal(flags == tiles.PLAIN, near[0] | near[1])
+    tiles.find_mixed(grid.regions.view(np.int32), slices, flags)
+    assert_array_equal(flags == tiles.MIXED, (near[0] | near[1]) & (np.sum(near, axis=0) > 1))
+
+
+def test_paint_and_confine_touch_only_flagged_tiles(rng):
+    shape = (3, 55, 80)
+    grid, marks = make_grid(rng, shape, (2, 2, 3), rng.random(shape) < 0.9), sparse_marks(rng, shape)
+    cells, values = grid.regions.view(np.int32), np.arange(10, 16)
+    flags = (rng.random(every_tile(grid, 0).shape) < 0.7).astype(np.uint8)
+    flagged = grid.to_pixels(flags.repeat(tiles.TILE, 1).repeat(tiles.TILE, 2)) > 0
+    tiles.find_mixed(cells, 1, flags)
+    out, rows = np.full(shape, 99, np.uint8), flags.shape[0] * flags.shape[1]
+    paint(grid, cells, values, flags, marks, out, 0, rows)
+    expected = np.where(flagged, np.where(marks, marks, values[grid.to_pixels(cells)]) * grid.mask, 99)
+    assert_array_equal(out, expected)
+    confine(
+        grid,
+        np.uint64([2, 11]),
+        np.array([[0, 9, 9, 2, 30, 40]] * 2),
+        values + 10,
+        flags,
+        marks,
+        out,
+        0,
+        rows,
+    )
+    stray = expected == 11
+    stray[:2, 9:30, 9:40] = False
+    assert_array_equal(out, np.where(stray, 21, expected))
+
+
+@pytest.mark.parametrize("contested", [False, True])
+def test_split_regions(rng, contested):
+    grid, marks = make_grid(rng, (1, 1, 30), (1, 1, 1), regions=1), np.zeros((1, 1, 30), np.uint8)
+    marks[0, 0, [4, 20]] = 7, 5 if contested else 7
+    region, label = np.zeros(2, np.int64), np.int32([1, 0 if contested else 1])
+    state = split.split_states(np.int32([0]), region, label)
+    assert state.tolist() == [split.CONTESTED if contested else split.PARTLY_CLAIMED, split.WHOLE]
+    cells, listed = split.spread_labels(grid.regions, np.int32([0]), 2, state)
+    sources = split.first_marks(grid, read_only(marks), listed, np.array([5, 7]), np.array([0, 1]))
+    assert_array_equal(sources, np.select([marks.ravel() == 5, marks.ravel() == 7], [0, 1], -1))
+    colours = grid.colours.reshape(3, -1)
+    mean = colours.mean(axis=1, keepdims=True)
+    split.grow_marks(grid, mean, state, listed, sources, cells)
+    rest = np.full(30, np.inf) if contested else 3 + np.linalg.norm(colours - mean, axis=0)
+    assert_array_equal(cells.ravel(), np.maximum(naive.grow_marks(colours, rest, sources), 0))
+
+
+def test_sites_chain_the_groups_of_split_regions():
+    means, groups = (
+        np.arange(8, dtype=np.float32).reshape(4, 2),
+        -np.arange(12, dtype=np.float32).reshape(4, 3),
+    )
+    state = np.uint8([split.WHOLE, split.CONTESTED])
+    sites = gather_sites(
+        np.int32([5, 6]), means, state, np.array([0, 1, 1]), np.int32([5, 6, 7]), groups, 1.0
+    )
+    assert sites.label[:4].tolist() == [5, 6, 6, 7]
+    assert sites.following[:4].tolist() == [-1, 3, -1, 2]
+    assert_array_equal(sites.points[:4], [*means.T, *groups.T[1:]])
+
+
+def test_band_decision(rng):
+    grid = make_grid(rng, (1, 24, 24), (1, 2, 2), regions=14)
+    count = int(grid.regions.max()) + 1
+    labels, means = np.arange(count, dtype=np.int32) % 3, region_means(grid.regions, count, grid.colours)[2:]
+    sites = gather_sites(labels, means, np.zeros(count, np.uint8), *NO_GROUPS, means, 3.0)
+    cells = labels[grid.regions]
+    out, marks = grid.to_pixels(cells).astype(np.uint8), read_only(np.zeros((1, 24, 24), np.uint8))
+    refine(grid, cells, sites, np.arange(3), every_tile(grid, tiles.MIXED), marks, out, 0, 1)
+    expected = naive.refine(grid.levels[0], cells[0], sites)
+    assert (out[0] != expected).sum() <= 2 < (expected != grid.to_pixels(cells)[0]).sum()
+
+
+def test_scores(rng):
+    grid, marks = make_grid(rng, (1, 20, 30), (1, 2, 2)), sparse_marks(rng, (1, 20, 30))
+    labels = np.where(marks, marks, ndimage.median_filter(rng.integers(1, 4, marks.shape), 3)).astype(
+        np.uint8
+    )
+    weight, plane = rng.dirichlet([1, 1, 1], 6).astype(np.float32), np.tile(np.uint32([0, 1, 2]), (6, 1))
+    scores = np.zeros((3, *marks.shape), np.float32)
+    fill_scores(
+        grid,
+        Beliefs(plane, weight, np.uint64([1, 2, 3]), np.zeros((0, 6), np.int64)),
+        marks,
+        labels,
+        scores,
+        0,
+        20,
+    )
+    own = np.arange(1, 4)[:, None, None, None] == labels
+    rivals = np.moveaxis(weight[grid.to_pixels(grid.regions)], -1, 0) * ~own
+    shifts = [(0, 4, 0), (0, -4, 0), (0, 0, 4), (0, 0, -4)]
+    differing = sum(ndimage.shift(labels, by, order=0, mode="nearest") != labels for by in shifts)
+    doubt = np.minimum(1 - (1 - 0.15 * differing) * (1 - rivals.sum(axis=0)), 0.499) * (marks == 0)
+    assert_allclose(scores, np.where(own, 1 - doubt, doubt * rivals / rivals.sum(axis=0)), atol=1e-5)

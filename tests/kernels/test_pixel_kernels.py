@@ -1,0 +1,151 @@
+"""From pixels to regions."""
+
+import naive
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
+from skimage import color, data, filters, measure, segmentation
+
+import fastseg
+from fastseg.inputs import read_only
+from fastseg.kernels.adjacency import adjacency
+from fastseg.kernels.buckets import group_by
+from fastseg.kernels.colour import to_colours
+from fastseg.kernels.components import absorb_fragments, connect_runs
+from fastseg.kernels.internal_difference import internal_difference
+from fastseg.kernels.levels import paired_extremes, quantise
+from fastseg.kernels.pool import pool
+from fastseg.kernels.region_means import region_means
+from fastseg.kernels.slic import assign, move_centres, tile_grid
+from fastseg.kernels.watershed import gradient, watershed
+
+
+def colours_for(rng, shape):
+    return rng.uniform(0, 100, (rng.integers(1, 6), *shape)).astype(np.float32)
+
+
+def test_paired_extremes(rng):
+    samples, offsets = read_only(rng.normal(size=200)), np.array([1, 9, 10, 11])
+    low, high = np.full(16, np.inf), np.full(16, -np.inf)
+    assert paired_extremes(samples, offsets, low, high, 0, 200)
+    assert (low.min(), high.max()) == naive.paired_extremes(samples, offsets)
+    assert not paired_extremes(read_only(np.append(samples, np.nan)), offsets, low, high, 0, 201)
+
+
+def test_quantise(rng):
+    samples, levels = read_only(rng.normal(size=(50, 2)).ravel()), np.empty(100, np.uint16)
+    quantise(samples, np.tile([-1.0, 0], 8), np.tile([3e4, 5e4], 8), levels, 0, 100)
+    assert_allclose(
+        levels, ((samples.reshape(-1, 2) - [-1, 0]) * [3e4, 5e4]).clip(0, 65535).ravel(), atol=0.52
+    )
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("cell", [(1, 1, 1), (1, 2, 2), (3, 4, 5)])
+def test_pool(rng, shape, cell, channels):
+    pixels = rng.integers(65536, size=(*shape, channels), dtype=np.uint16)
+    expected = naive.pool(pixels, cell)
+    means = np.empty(expected.shape, np.float32)
+    pool(pixels, cell, means, 0, means.shape[1] * means.shape[2])
+    assert_allclose(means, expected, rtol=1e-5)
+
+
+def test_lab_matches_scikit_image(rng):
+    rgb = rng.random((3, 5000)) ** 2
+    planes, grey, plain = (np.array(part * 65535, np.float32) for part in (rgb, rgb[:1], rgb))
+    to_colours(planes, True, 0, 5000)
+    to_colours(grey, True, 0, 5000)
+    to_colours(plain, False, 0, 5000)
+    assert_allclose(planes, color.rgb2lab(rgb, channel_axis=0), atol=0.2)
+    assert_allclose(grey[0], color.rgb2lab(rgb[[0, 0, 0]], channel_axis=0)[0], atol=0.1)
+    assert_allclose(plain, rgb * 100, rtol=1e-5)
+
+
+def test_slic_steps(rng, shape):
+    colours, grid = colours_for(rng, shape), tuple(-(-n // 3) for n in shape)
+    nearest, weights = tile_grid(shape, grid), rng.uniform(50, 200, 3).astype(np.float32)
+    blocks = [((np.arange(n) + 0.5) * count / n).astype(int) for n, count in zip(shape, grid, strict=True)]
+    assert_array_equal(nearest, np.ravel_multi_index(np.ix_(*blocks), grid))
+    centres = np.zeros((np.prod(grid), 3 + len(colours)), np.float32)
+    move_centres(colours, nearest, 1, centres)
+    means = [ndimage.mean(plane, nearest, range(len(centres))) for plane in (*np.indices(shape), *colours)]
+    assert_allclose(centres.T, means, rtol=1e-5)
+    assign(colours, centres, grid, weights, 1, nearest, 0, shape[1])
+    assert_array_equal(nearest, naive.slic_assign(colours, centres, grid, weights))
+
+
+def test_components_and_fragments(rng, shape):
+    values, colours = rng.integers(3, size=shape, dtype=np.uint32), colours_for(rng, shape)
+    runs, starts, piece, count = connect_runs(values)
+    ids = piece[runs]
+    assert naive.same_partition(ids, measure.label(values + 1, connectivity=1))
+    assert_array_equal(runs.ravel(), np.arange(len(piece)).repeat(np.diff(starts)))
+    left = absorb_fragments(runs, starts, piece, count, colours, np.empty(0, bool), 3)
+    assert naive.same_partition(runs, naive.absorb_fragments(ids, colours, 3))
+    assert left == runs.max() + 1
+
+
+def test_gradient_and_watershed(rng, shape):
+    colours, slope = colours_for(rng, shape), np.empty(shape, np.float32)
+    gradient(colours, slope, 0, shape[0] * shape[1])
+    squares = ndimage.correlate1d(colours, [-4, 0, 4], 1, mode="nearest") ** 2
+    for along, across in ((2, 3), (3, 2)):
+        steps = ndimage.correlate1d(colours, [-1, 0, 1], along, mode="nearest")
+        squares += ndimage.correlate1d(steps, [1, 2, 1], across, mode="nearest") ** 2
+    assert_allclose(slope, squares.sum(axis=0), rtol=1e-3)
+    slope += rng.random(shape)  # no ties
+    basins, count = watershed(slope)
+    assert naive.same_partition(basins, naive.watershed(slope))
+    assert count == basins.max() + 1
+    assert watershed(np.zeros(shape, np.float32))[1] == 1
+
+
+def test_adjacency(rng, shape):
+    ids, colours, faces = naive.blobs(rng, shape, 9), colours_for(rng, shape), np.float32([0.3, 1, 2])
+    ends, measures = adjacency(ids, int(ids.max()) + 1, colours, faces)
+    expected = naive.adjacency(ids, colours, faces)
+    assert sorted(map(tuple, ends.T.tolist())) == sorted(expected)
+    assert_allclose(measures.T, [expected[tuple(pair)] for pair in ends.T.tolist()], rtol=1e-4)
+
+
+def test_region_means(rng, shape):
+    ids, colours = naive.blobs(rng, shape, 9), colours_for(rng, shape)
+    for region, found in enumerate(region_means(ids, int(ids.max()) + 1, colours).T):
+        own = colours[:, ids == region].astype(float)
+        place = np.argwhere(ids == region).mean(axis=0)
+        assert_allclose(
+            found, [own.shape[1], own.var(axis=1).sum() ** 0.5, *place, *own.mean(axis=1)], atol=1e-3
+        )
+
+
+def test_internal_difference(rng, shape):
+    ids, colours = naive.blobs(rng, shape, 5), colours_for(rng, shape)
+    first, members = group_by(ids.ravel(), int(ids.max()) + 1)
+    assert_array_equal(members, ids.ravel().argsort(kind="stable"))
+    out = np.empty(len(first) - 1, np.float32)
+    internal_difference(ids, colours, first, members, members.argsort().astype(np.uint32), out, 0, len(out))
+    assert_allclose(out, naive.internal_difference(ids, colours), rtol=1e-5)
+
+
+def best_accuracy(regions, truth):
+    counts = np.zeros((regions.max() + 1, truth.max() + 1))
+    np.add.at(counts, (regions, truth), 1)
+    return counts.max(axis=1).sum() / truth.size
+
+
+@pytest.mark.parametrize("method", ["lgc", "atp"])
+def test_superpixels_are_connected_and_follow_boundaries_as_well_as_scikit_images(method):
+    # Patches of different photos meet along known boundaries.
+    truth = naive.blobs(np.random.default_rng(0), (1, 280, 400), 30)[0] % 3
+    photos = [photo()[:280, :400] for photo in (data.astronaut, data.chelsea, data.coffee)]
+    image = np.choose(truth[..., None], photos)
+    ours = fastseg.Segmenter(image, method=method).regions
+    count = ours.max() + 1
+    if method == "lgc":
+        theirs = segmentation.slic(image, count)
+        assert 400 <= count <= 650
+    else:
+        theirs = segmentation.watershed(np.linalg.norm(filters.sobel(image, axis=(0, 1)), axis=-1))
+    assert measure.label(ours + 1, connectivity=1).max() == count
+    assert best_accuracy(ours, truth) >= best_accuracy(theirs, truth) - 0.003
