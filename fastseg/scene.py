@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .cells import pool_cells, region_steps
+from .cells import pool_cells
 from .graph import Graph, check_region_count, region_graph
 from .inputs import Shape, check_pixel_map
 from .kernels.grid import Grid
@@ -52,8 +52,8 @@ def prepare(
     count, own = _read_regions(regions, shape, default)
     # The caller's own regions, and single pixels, are taken exactly as they are.
     coarse = regions is None or count is not None
-    steps = region_steps(volume, spacing, method.cell_count(volume, count or 0)) if coarse else [1, 1, 1]
-    size = round(steps[0]), round(steps[1]), round(steps[2])
+    deep, tall, wide = method.cell_size(volume, spacing, count or 0) if coarse else (1, 1, 1)
+    size = max(round(deep), 1), max(round(tall), 1), max(round(wide), 1)
     levels = to_levels(image, mask)
     cells = pool_cells(levels, mask, size, spacing, method.lab)
     if count is not None:

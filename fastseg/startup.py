@@ -28,8 +28,9 @@ def warmup() -> None:
         Segmenter(image.astype(dtype))
     for method in METHODS:
         Segmenter(image, method=method, mask=mask).segment(scribbles, boxes=boxes)
+    Segmenter(image, regions=scribbles, mask=mask).segment(scribbles == 1)
     for width in (np.uint8, np.uint16, np.uint32, np.uint64):
-        Segmenter(image).scores(scribbles.astype(width))
+        Segmenter(image).scores(scribbles.astype(width), boxes=boxes)
         Canvas(image, scribbles.astype(width), regions=4).stroke([(5, 15)], label=1)
 
 

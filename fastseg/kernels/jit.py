@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.compiler import Compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -43,6 +44,17 @@ class _Cache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
+class _Inlined(Compiler):
+    """For functions that only ever run inside a kernel, which optimises them. Doing so twice wastes seconds."""
+
+    def define_pipelines(self) -> Any:
+        state: Any = self.state
+        state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        state.library._optimize_final_module = lambda: None
+        return super().define_pipelines()
+
+
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
     return numba.njit(**_OPTIONS, **options)(function)
 
@@ -57,9 +69,9 @@ def kernel(function: Function) -> Function:
 
 def builder(function: Function) -> Function:
     """Compile a function that only kernels call, which spares building its Python wrapper."""
-    return _compile(function, no_cpython_wrapper=True)
+    return _compile(function, no_cpython_wrapper=True, pipeline_class=_Inlined)
 
 
 def helper(function: Function) -> Function:
     """A `builder` that neither allocates nor returns an array, and so counts no references to its slices."""
-    return _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
+    return _compile(function, no_cpython_wrapper=True, pipeline_class=_Inlined, forceinline=True, _nrt=False)

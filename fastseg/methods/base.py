@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ..cells import Cells
+from ..cells import Cells, region_steps
 from ..graph import Graph
 from ..kernels.grid import Grid
 from ..kernels.jit import Array
@@ -40,9 +40,9 @@ class Method(ABC):
     def region_count(self, shape: tuple[int, ...]) -> float | None:
         """How many SLIC regions to use by default, or None for `partition`."""
 
-    def cell_count(self, shape: tuple[int, ...], regions: float) -> float:
-        """About how many cells to use under that many regions. By default, photos up to 0.9 MP keep their pixels."""
-        return max(400_000, 30 * regions)
+    def cell_size(self, shape: tuple[int, ...], spacing: tuple[float, ...], regions: float) -> list[float]:
+        """About how many pixels a cell should span on each axis. By default, photos up to 0.9 MP keep their pixels."""
+        return region_steps(shape, spacing, max(400_000, 30 * regions))
 
     def partition(self, cells: Cells) -> Partition:
         raise NotImplementedError

@@ -27,7 +27,8 @@ def guess_from_boxes(grid: Grid, graph: Graph, seeds: Seeds) -> Guesses:
     if not seeds.boxes:
         return Guesses(guessed, {})
     features, marked = describe(graph), seeds.majority(regions)
-    inside = {label: _regions_in(grid, graph, box) for label, box in seeds.boxes.items()}
+    cover = {label: _cover(grid, graph, box) for label, box in seeds.boxes.items()}
+    inside = {label: (share > 0) & (share >= _INSIDE * share.max()) for label, share in cover.items()}
     unboxed = [label for label in range(len(seeds.values)) if label not in inside]
     if len(unboxed) == 1:
         guessed[:] = unboxed[0]
@@ -38,7 +39,7 @@ def guess_from_boxes(grid: Grid, graph: Graph, seeds: Seeds) -> Guesses:
         if inside[label].any():
             guessed[_object_in(graph, features, inside[label], marked == label, marked >= 0)] = label
     guessed[marked >= 0] = -1
-    return Guesses(guessed, inside)
+    return Guesses(guessed, {label: share > 0 for label, share in cover.items()})
 
 
 def spare_labels(graph: Graph, seeds: Seeds) -> Array:
@@ -56,11 +57,10 @@ def spare_labels(graph: Graph, seeds: Seeds) -> Array:
     return np.where(nearest < 0, np.int32(unboxed.argmax()), nearest)
 
 
-def _regions_in(grid: Grid, graph: Graph, box: tuple[int, ...]) -> Array:
+def _cover(grid: Grid, graph: Graph, box: tuple[int, ...]) -> Array:
     window = tuple(slice(box[a] // side, -(-box[a + 3] // side)) for a, side in enumerate(grid.cell))
     regions = len(graph.size)
-    cover = np.bincount(grid.regions[window].reshape(-1), minlength=regions + 1)[:regions] / graph.size
-    return (cover > 0) & (cover >= _INSIDE * cover.max())
+    return np.bincount(grid.regions[window].reshape(-1), minlength=regions + 1)[:regions] / graph.size
 
 
 def _object_in(graph: Graph, features: Features, inside: Array, own: Array, marked: Array) -> Array:

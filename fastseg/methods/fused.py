@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..cells import region_steps
 from ..graph import Graph
 from ..inputs import check_weight
 from ..kernels.adjacency import edge_gaps
@@ -65,8 +66,9 @@ class Fused(Method):
         scale, most = (1.1, 16_000) if min(shape) == 1 else (3, 30_000)
         return min(scale * math.prod(shape) ** 0.6, most)
 
-    def cell_count(self, shape: tuple[int, ...], regions: float) -> float:
-        return max(regions, self.region_count(shape)) * (30 if min(shape) == 1 else 55)
+    def cell_size(self, shape: tuple[int, ...], spacing: tuple[float, ...], regions: float) -> list[float]:
+        steps = region_steps(shape, spacing, max(regions, self.region_count(shape)))
+        return [step / (5.5 if min(shape) == 1 else 4) for step in steps]
 
     def prepare(self, grid: Grid, graph: Graph) -> Features:
         return describe(graph, self.texture, self.contrast)

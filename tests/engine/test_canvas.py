@@ -19,7 +19,7 @@ SETUPS = [
     (PHOTO[::3, ::3], {"method": "lgc"}),
     (PHOTO[::3, ::3], {"method": "atp", "background": 0}),
     (VOLUME, {}),
-    (VOLUME.repeat(3, 0).repeat(2, 1).repeat(2, 2), {}),
+    (VOLUME.repeat(3, 0), {"spacing": (1, 3, 3)}),
 ]
 fractions = st.tuples(*[st.floats(-0.1, 1.1)] * 3)
 labels = st.integers(1, 3)
