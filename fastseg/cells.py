@@ -1,6 +1,7 @@
 """The coarse scale: how large regions and cells are, and the colour of each cell."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Cells(NamedTuple):
     inside: Array | None  # whether any of a cell is inside the mask
 
 
+@lru_cache(maxsize=64)
 def region_steps(shape: tuple[int, ...], spacing: tuple[float, ...], count: float) -> list[float]:
     """The sides of `count` equal blocks that fill `shape`, each as near a cube in space as one to `shape` allows."""
     volume = math.prod(shape) / count

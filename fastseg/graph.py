@@ -6,6 +6,7 @@ import numpy as np
 
 from .cells import Cells
 from .kernels.adjacency import Links, adjacency, incidence
+from .kernels.frame import frame_areas
 from .kernels.jit import Array
 from .kernels.region_means import region_means
 from .limits import MAX_REGIONS
@@ -25,6 +26,7 @@ class Graph(NamedTuple):
     contrast: Array  # the mean colour step across it
     least_contrast: Array
     links: Links
+    mean_size: float
     width: float  # of an average region, in cells
 
     @property
@@ -45,19 +47,21 @@ def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
     diagonal = (
         sum((side * n) ** 2 for side, n in zip(cells.extent, regions.shape, strict=True) if n > 1) ** 0.5
     )
+    mean_size = (regions.size if cells.inside is None else int(cells.inside.sum())) / max(count, 1)
     return Graph(
         size=means[0],
         means=means[2:],
         place=means[2:5] * (extent * (100 / max(diagonal, 1)))[:, None],
         spread=means[1],
         frame=frame,
-        rim=np.flatnonzero(frame),
+        rim=(frame > 0).nonzero()[0],
         ends=ends,
         area=measures[0],
         contrast=measures[1] / measures[0],
         least_contrast=measures[2],
         links=incidence(ends, count),
-        width=(float(means[0].sum()) / max(count, 1)) ** (1 / max(sum(n > 1 for n in regions.shape), 1)),
+        mean_size=mean_size,
+        width=mean_size ** (1 / max(sum(n > 1 for n in regions.shape), 1)),
     )
 
 
@@ -70,9 +74,9 @@ def check_region_count(count: float) -> None:
 
 def _frame_area(regions: Array, count: int, extent: tuple[float, ...], faces: list[float]) -> Array:
     lengths = [side * (n - 1) for side, n in zip(extent, regions.shape, strict=True)]
-    area = np.zeros(count + 1)
-    for axis, length in enumerate(lengths):
-        # Objects run right through a thin stack, so its first and last slices are no frame.
-        if length > 0 and 2 * length >= sorted(lengths)[1]:
-            area += faces[axis] * np.bincount(regions.take((0, -1), axis).reshape(-1), minlength=count + 1)
-    return area[:count].astype(np.float32)
+    # Objects run right through a thin stack, so its first and last slices are no frame.
+    counted = [
+        face * (length > 0 and 2 * length >= sorted(lengths)[1])
+        for face, length in zip(faces, lengths, strict=True)
+    ]
+    return frame_areas(regions, count, np.array(counted, np.float32))

@@ -38,11 +38,11 @@ def spatial_layout(
 
 
 def _without(shape: Shape, axis: int | None) -> Shape:
-    return shape if axis is None else tuple(n for a, n in enumerate(shape) if a != axis % len(shape))
+    return shape if axis is None else shape[: axis % len(shape)] + shape[axis % len(shape) + 1 :]
 
 
 def _is_integer(value: object) -> bool:
-    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
 
 def as_volume(shape: Shape) -> tuple[int, int, int]:

@@ -16,6 +16,7 @@ Partition = tuple[Array, int]
 COMPACTNESS = 8.0
 """The colour difference, in CIELAB units, that SLIC weighs as much as one region's width."""
 
+_NOISE = 3.5  # in a noisy image it is this many typical steps instead, or regions would crumble
 _FRAGMENT = 0.25  # of a region's size, below which a piece joins a neighbour
 
 
@@ -28,7 +29,8 @@ def slic(cells: Cells, count: float) -> Partition:
     grid, total = (depth, height, width), math.prod(shape)
     lengths = [step * size for step, size in zip(steps, cells.extent, strict=True)]
     length = min((a for a, centres in zip(lengths, grid, strict=True) if centres > 1), default=1)
-    weights = np.array([(COMPACTNESS * size / length) ** 2 for size in cells.extent], np.float32)
+    compactness = max(COMPACTNESS, _NOISE * _typical_step(colours))
+    weights = np.array([(compactness * size / length) ** 2 for size in cells.extent], np.float32)
     # Centres barely change when they are fitted to a sample, as long as each block holds some of it.
     stride = max(int(min(steps[1:]) / 2), 1)
     nearest, centres = tile_grid(shape, grid), np.zeros((math.prod(grid), 3 + len(colours)), np.float32)
@@ -40,6 +42,16 @@ def slic(cells: Cells, count: float) -> Partition:
     runs = connect_runs(nearest)
     inside = np.empty(0, bool) if cells.inside is None else cells.inside.reshape(-1)
     return runs[0], absorb_fragments(*runs, colours, inside, math.ceil(_FRAGMENT * total / len(centres)))
+
+
+def _typical_step(colours: Array) -> float:
+    """The median colour difference between neighbouring cells, on a sample. Cells outside a mask do not count."""
+    planes = colours.reshape(len(colours), -1)
+    stride = planes.shape[1] // 127 | 1
+    steps = np.sort(
+        ((planes[:, 1::stride] - planes[:, :-1:stride]) ** 2).sum(axis=0)[planes[0, 1::stride] > 0]
+    )
+    return math.sqrt(steps[len(steps) // 2]) if len(steps) else 0.0
 
 
 def basins(cells: Cells) -> Partition:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .buckets import group_by
 from .jit import Array, builder, f32, helper, i64, kernel, u32, u64
 
@@ -46,8 +47,8 @@ def _contacts(ids: Array, colours: Array, face_area: Array) -> tuple[Array, Arra
         shifted = flat[step:]
         for i in range(len(shifted)):
             bound += flat[i] != shifted[i]
-    ends, measures = np.empty((2, bound), np.uint32), np.empty((bound, 3), np.float32)
-    squares, at, last = np.empty(width, np.float32), np.empty(width + 1, np.uint32), i64(0)
+    ends, measures = empty((2, bound), np.uint32), empty((bound, 3), np.float32)
+    squares, at, last = empty(width, np.float32), empty(width + 1, np.uint32), i64(0)
     for z in range(depth):
         for y in range(height):
             for axis in range(3):
@@ -74,7 +75,7 @@ def adjacency(ids: Array, count: int, colours: Array, face_area: Array) -> tuple
     low, high, parts = _contacts(ids, colours, face_area)
     start, order = group_by(low, count)
     # A first pass numbers the edges. slot[v] is one past the number of the latest edge that ends in v.
-    slot, edge_of, edges = np.zeros(count + 1, np.uint32), np.empty(len(order), np.uint32), u32(0)
+    slot, edge_of, edges = zeros(count + 1, np.uint32), empty(len(order), np.uint32), u32(0)
     for region in range(count):
         earlier = edges
         for at in range(start[region], start[region + 1]):
@@ -83,7 +84,7 @@ def adjacency(ids: Array, count: int, colours: Array, face_area: Array) -> tuple
             edges = u32(edges + is_new)
             slot[other] = max(slot[other], u32(edges * is_new))
             edge_of[order[at]] = slot[other] - 1
-    ends, measures = np.empty((2, i64(edges)), np.uint32), np.zeros((3, i64(edges)), np.float32)
+    ends, measures = empty((2, i64(edges)), np.uint32), zeros((3, i64(edges)), np.float32)
     for edge in range(edges):
         measures[2, edge] = np.inf
     for i in range(len(edge_of)):
@@ -100,7 +101,7 @@ def incidence(ends: Array, count: int) -> Links:
     """Index the edges by the nodes that they touch."""
     flat, edges = ends.reshape(-1), ends.shape[1]
     start, edge = group_by(flat, count)
-    neighbour = np.empty(len(edge), np.uint32)
+    neighbour = empty(len(edge), np.uint32)
     for link in range(len(edge)):
         from_high = edge[link] >= edges
         edge[link] -= edges * from_high
@@ -108,13 +109,20 @@ def incidence(ends: Array, count: int) -> Links:
     return Links(start, neighbour, edge)
 
 
-@kernel
-def edge_gaps(values: Array, ends: Array, squared: bool) -> Array:
-    """For each edge, the absolute or squared differences between its ends, summed over the rows of `values`."""
-    gaps, low, high = np.zeros(ends.shape[1], np.float32), ends[0], ends[1]
+@helper
+def add_gaps(values: Array, ends: Array, squared: bool, gaps: Array) -> None:
+    """Add to each edge the absolute or squared differences between its ends, over the rows of `values`."""
+    low, high = ends[0], ends[1]
     for row in range(len(values)):
         own = values[row]
         for edge in range(len(gaps)):
             gap = abs(own[low[edge]] - own[high[edge]])
             gaps[edge] += gap * gap if squared else gap
-    return gaps
+
+
+@kernel
+def edge_distances(values: Array, ends: Array) -> Array:
+    """The Euclidean distance between the ends of each edge, over the rows of `values`."""
+    gaps = zeros(ends.shape[1], np.float32)
+    add_gaps(values, ends, True, gaps)
+    return np.sqrt(gaps)

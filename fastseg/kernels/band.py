@@ -6,6 +6,7 @@ nearby sites. Scores then diffuse, though not across edges.
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .grid import Grid
 from .jit import Array, f32, helper, i64, kernel, u32, u64
 from .sites import Sites
@@ -204,12 +205,12 @@ def refine(
 ) -> None:
     """Repaint the boundaries in the MIXED tiles of some rows of tiles."""
     cell, buffers = grid.cell, new_buffers(grid.cell, _COLOURS + len(grid.colours))
-    seen, nearby = np.zeros(sites.regions, np.bool_), np.empty(3 * SIDE * SIDE + 1, np.uint32)
+    seen, nearby = zeros(sites.regions, np.bool_), empty(3 * SIDE * SIDE + 1, np.uint32)
     labels, shares = (
-        np.empty(_MOST_LABELS + 2, np.int32),
-        np.empty((_MOST_LABELS + 2, SIDE, SIDE), np.float32),
+        empty(_MOST_LABELS + 2, np.int32),
+        empty((_MOST_LABELS + 2, SIDE, SIDE), np.float32),
     )
-    local = np.empty(_MOST_LABELS, np.int64)
+    local = empty(_MOST_LABELS, np.int64)
     for row in range(start, stop):
         cz, ty = divmod(row, flags.shape[1])
         for tx in range(flags.shape[2]):

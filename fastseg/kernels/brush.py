@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .allocate import zeros
 from .jit import Array, helper, kernel
 from .runs import doubled
 
@@ -36,7 +37,7 @@ def brush_runs(
     `strides` give the flat index of a position, so any axis of a volume can be the slices'. Columns make
     longer runs only if they lie `along_rows` of the volume.
     """
-    runs, count, radius = np.zeros((64, 3), np.int64), 0, radius + _SLACK
+    runs, count, radius = zeros((64, 3), np.int64), 0, radius + _SLACK
     for end in range(min(1, len(points) - 1), len(points)):
         a, b = points[max(end - 1, 0)], points[end]
         for z in range(max(int(min(a[0], b[0])), 0), min(int(max(a[0], b[0])) + 1, shape[0])):

@@ -2,18 +2,19 @@
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .jit import Array, helper, kernel, u32
 
 
 @kernel
 def group_by(keys: Array, count: int) -> tuple[Array, Array]:
     """Returns (start, order), where order[start[k]:start[k + 1]] are the ascending indices of key k < count."""
-    start = np.zeros(count + 2, np.uint32)
+    start = zeros(count + 2, np.uint32)
     for key in keys:
         start[key + u32(2)] += u32(1)
     for key in range(count):
         start[key + 2] += start[key + 1]
-    order = np.empty(len(keys), np.uint32)
+    order = empty(len(keys), np.uint32)
     for i in range(len(keys)):
         slot = keys[i] + u32(1)
         order[start[slot]] = i

@@ -3,14 +3,15 @@
 import numpy as np
 
 from .adjacency import Links
+from .allocate import full, zeros
 from .jit import Array, kernel
 
 
 @kernel
 def colour_labels(links: Links, order: Array, channels: int, private: int) -> Array:
     """Give the first `private` labels in `order` a channel each, and the others the one their neighbours use least."""
-    channel_of = np.full(len(order), -1, np.int32)
-    load, clashes = np.zeros(channels, np.int64), np.zeros(channels, np.int64)
+    channel_of = full(len(order), -1, np.int32)
+    load, clashes = zeros(channels, np.int64), zeros(channels, np.int64)
     for rank in range(len(order)):
         label, best = order[rank], min(rank, private)
         for channel in range(channels):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty, full, zeros
 from .jit import Array, f32, helper, i64, kernel, u32, u64
 from .union_find import number_sets, singletons, union
 
@@ -41,15 +42,15 @@ def connect_runs(values: Array) -> tuple[Array, Array, Array, int]:
     """
     depth, height, width = values.shape
     runs, starts, count = (
-        np.empty(values.shape, np.uint32),
-        np.empty(values.size + 1, np.uint32),
+        empty(values.shape, np.uint32),
+        empty(values.size + 1, np.uint32),
         u64(0),
     )
     for z in range(depth):
         for y in range(height):
             count = _number_runs(values[z, y], (z * height + y) * width, count, runs[z, y], starts)
     starts[count] = values.size
-    parent, at = singletons(i64(count)), np.empty(2 * width + 1, np.uint32)
+    parent, at = singletons(i64(count)), empty(2 * width + 1, np.uint32)
     for z in range(depth):
         for y in range(height):
             for oz, oy in ((z, y - 1), (z - 1, y)):
@@ -68,10 +69,10 @@ def absorb_fragments(
     Turns `runs` into the map of regions, and returns their number.
     """
     depth, height, width = runs.shape
-    flat, samples, sizes = runs.reshape(-1), colours.reshape(len(colours), -1), np.zeros(count, np.uint32)
+    flat, samples, sizes = runs.reshape(-1), colours.reshape(len(colours), -1), zeros(count, np.uint32)
     for run in range(len(piece)):
         sizes[piece[run]] += starts[run + 1] - starts[run]
-    least, host = np.full(count, np.inf, np.float32), singletons(count)
+    least, host = full(count, np.inf, np.float32), singletons(count)
     for run in range(len(piece)):
         own = piece[run]
         if sizes[own] >= smallest:

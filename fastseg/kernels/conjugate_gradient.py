@@ -6,18 +6,24 @@ one step, so the number of steps hardly grows with the graph.
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .hierarchy import Hierarchy
 from .jit import Array, f32, helper, kernel, u64
+
+
+@helper
+def add_degrees(ends: Array, weights: Array, sums: Array) -> None:
+    for side in range(2):
+        nodes = ends[side]
+        for edge in range(len(weights)):
+            sums[nodes[edge]] += weights[edge]
 
 
 @kernel
 def degrees(ends: Array, weights: Array, count: int) -> Array:
     """The sum of the weights of each node's edges."""
-    sums = np.zeros(count, np.float32)
-    for side in range(2):
-        nodes = ends[side]
-        for edge in range(len(weights)):
-            sums[nodes[edge]] += weights[edge]
+    sums = zeros(count, np.float32)
+    add_degrees(ends, weights, sums)
     return sums
 
 
@@ -51,7 +57,7 @@ def _precondition(above: Array, inverse: Array, residual: Array, out: Array) -> 
 @kernel
 def inverse_diagonals(hierarchy: Hierarchy, weights: Array, diagonal: Array) -> Array:
     """The reciprocal of the system's diagonal at each node, and at each cluster taken as one node."""
-    sums, inverse = np.zeros(hierarchy.size + 1), np.empty(hierarchy.size, np.float32)
+    sums, inverse = zeros(hierarchy.size + 1, np.float64), empty(hierarchy.size, np.float32)
     for edge in range(len(hierarchy.meeting)):
         sums[hierarchy.meeting[edge]] -= 2 * weights[edge]
     for node in range(hierarchy.size):
@@ -76,7 +82,7 @@ def conjugate_gradient(
     tolerance: float,
 ) -> None:
     """Improve the guess `x` in place, for `steps` or until the residual has shrunk by the factor `tolerance`."""
-    work = np.zeros((4, len(inverse)), np.float32)
+    work = zeros((4, len(inverse)), np.float32)
     residual, direction, product, smoothed = work[0], work[1], work[2], work[3]
     _multiply(ends, weights, diagonal, x, product)
     for i in range(len(x)):

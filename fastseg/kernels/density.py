@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import full, zeros
 from .buckets import group_by
 from .jit import Array, f32, helper, i64, kernel
 
@@ -54,7 +55,7 @@ def add_density(
     least (1 + distance²) / weight. Each label's `mass` gains its samples' weights.
     """
     first_sample, by_label = group_by(labels.view(np.uint32), len(mass))
-    block, out = np.zeros((len(points), _BLOCK), np.float32), np.full((4, _BLOCK), 1, np.float32)
+    block, out = zeros((len(points), _BLOCK), np.float32), full((4, _BLOCK), 1, np.float32)
     for channel in range(len(owner)):
         first_owned, owned = group_by(owner[channel], len(mass))
         for label in range(len(mass)):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .density import DENSITY, NEARNESS
 from .jit import Array, kernel
 
@@ -10,9 +11,25 @@ SUSPICION = 190.0
 
 
 @kernel
+def frame_areas(ids: Array, count: int, face_area: Array) -> Array:
+    """The area over which each of regions 0..count meets the sides of the volume, given one face's along each axis."""
+    (depth, height, width), area = ids.shape, zeros(count + 1, np.float32)
+    for z in range(depth):
+        for y in range(height):
+            area[ids[z, y, 0]] += face_area[2]
+            area[ids[z, y, width - 1]] += face_area[2]
+            faces = face_area[0] * ((z == 0) + (z == depth - 1)) + face_area[1] * (
+                (y == 0) + (y == height - 1)
+            )
+            for x in range(width if faces else 0):
+                area[ids[z, y, x]] += faces
+    return area[:count]
+
+
+@kernel
 def frame_owner(rim: Array, area: Array, owner: Array, distance: Array, labels: int) -> tuple[int, float]:
     """The label with the least `distance` (channels, regions) over most of the `rim` regions, and its share."""
-    held, total, best = np.zeros(labels, np.float32), 1e-9, 0
+    held, total, best = zeros(labels, np.float32), 1e-9, 0
     for region in rim:
         nearest = 0
         for channel in range(len(owner)):
@@ -27,7 +44,7 @@ def frame_owner(rim: Array, area: Array, owner: Array, distance: Array, labels: 
 @kernel
 def frame_trust(rim: Array, owner: Array, found: Array, mass: Array, background: int) -> Array:
     """For each `rim` region, 1 if it is nothing like any object, and less the more like and near one it is."""
-    trust = np.empty(len(rim), np.float32)
+    trust = empty(len(rim), np.float32)
     for at in range(len(rim)):
         region, rival = rim[at], 0.0
         for channel in range(len(owner)):

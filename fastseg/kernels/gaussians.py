@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty
 from .jit import Array, f32, kernel
 
 
@@ -14,7 +15,7 @@ def component_costs(
     It is offsets[g] + ½ |(colour - means[g]) @ whitening[g]|², where `whitening` is upper triangular.
     """
     size = stop - start
-    costs, projected = np.empty((len(means), size), np.float32), np.empty(size, np.float32)
+    costs, projected = empty((len(means), size), np.float32), empty(size, np.float32)
     for g in range(len(means)):
         cost = costs[g]
         for i in range(size):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .adjacency import Links
+from .allocate import empty
 from .heap import pop, push
 from .jit import Array, i64, kernel
 
@@ -10,9 +11,9 @@ from .jit import Array, i64, kernel
 @kernel
 def nearest_source(links: Links, lengths: Array, sources: Array) -> tuple[Array, Array]:
     """Dijkstra from the non-negative entries of `sources`: each node's nearest entry or -1, and its distance."""
-    owner, distance = sources.copy(), np.empty(len(sources), np.float32)
+    owner, distance = sources.copy(), empty(len(sources), np.float32)
     bits = distance.view(np.uint32)
-    heap, size = np.empty(len(sources) + len(links.edge), np.int64), i64(0)
+    heap, size = empty(len(sources) + len(links.edge), np.int64), i64(0)
     for node in range(len(sources)):
         distance[node] = 0 if sources[node] >= 0 else np.inf
         if sources[node] >= 0:

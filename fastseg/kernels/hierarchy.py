@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .allocate import empty, full, zeros
 from .jit import Array, kernel, u32
 from .union_find import number_sets, singletons, union
 
@@ -19,10 +20,10 @@ class Hierarchy(NamedTuple):
 @kernel
 def cluster(ends: Array, tree_edges: Array, count: int) -> Hierarchy:
     """Join each cluster to its nearest until few are left. `tree_edges` come lightest first, as from Kruskal."""
-    above, meeting = np.empty(3 * count, np.uint32), np.full(ends.shape[1], 0xFFFFFFFF, np.uint32)
+    above, meeting = empty(3 * count, np.uint32), full(ends.shape[1], 0xFFFFFFFF, np.uint32)
     cluster_of, first, width = singletons(count), 0, count
     while width > 8:
-        parent, joined = singletons(width), np.zeros(width, np.bool_)
+        parent, joined = singletons(width), zeros(width, np.bool_)
         for edge in tree_edges:
             a, b = cluster_of[ends[0, edge]], cluster_of[ends[1, edge]]
             if a != b and not (joined[a] and joined[b]):

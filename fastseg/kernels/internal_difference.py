@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty
 from .jit import Array, f32, kernel, u32, u64
 from .kruskal import kruskal
 
@@ -27,8 +28,8 @@ def internal_difference(
         while end < stop and first[end + 1] - first[start] <= _BATCH:
             end += 1
         base, pixels = first[start], members[first[start] : first[end]]
-        ends = np.empty((2, 3 * len(pixels) + 1), np.uint32)
-        weights, count = np.empty(ends.shape[1], np.float32), u64(0)
+        ends = empty((2, 3 * len(pixels) + 1), np.uint32)
+        weights, count = empty(ends.shape[1], np.float32), u64(0)
         for at in range(len(pixels)):
             i = pixels[at]
             for step, period in ((1, width), (width, width * height), (width * height, len(flat))):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .jit import Array, kernel, u32, u64
 from .union_find import singletons, union
 
@@ -21,8 +22,8 @@ class Tree(NamedTuple):
 @kernel
 def argsort_weights(weights: Array) -> Array:
     """A stable radix argsort. Non-negative float32 values order as their bits do."""
-    bits, starts = weights.view(np.uint32), np.zeros((3, _BUCKETS + 1), np.uint32)
-    keys, moved = np.empty(len(bits), np.int64), np.empty(len(bits), np.int64)
+    bits, starts = weights.view(np.uint32), zeros((3, _BUCKETS + 1), np.uint32)
+    keys, moved = empty(len(bits), np.int64), empty(len(bits), np.int64)
     for i in range(len(bits)):
         keys[i] = (bits[i] & 0x7FFFFFFF) << 32 | i
         for digit in range(3):
@@ -36,7 +37,7 @@ def argsort_weights(weights: Array) -> Array:
             moved[start[slot]] = keys[i]
             start[slot] += u32(1)
         keys, moved = moved, keys
-    order = np.empty(len(keys), np.uint32)
+    order = empty(len(keys), np.uint32)
     for i in range(len(keys)):
         order[i] = keys[i] & 0xFFFFFFFF
     return order
@@ -56,16 +57,16 @@ def kruskal(ends: Array, weights: Array, count: int) -> Array:
 def orient(ends: Array, edges: Array, count: int) -> Tree:
     """Root a forest by peeling off its leaves."""
     # Once a node has one edge left, the XOR of its edges is that edge.
-    degree, remaining = np.zeros(count, np.uint32), np.zeros(count, np.uint32)
+    degree, remaining = zeros(count, np.uint32), zeros(count, np.uint32)
     for edge in edges:
         for side in range(2):
             degree[ends[side, edge]] += u32(1)
             remaining[ends[side, edge]] ^= edge
-    leaves, queued = np.empty(count + 1, np.uint32), u64(0)
+    leaves, queued = empty(count + 1, np.uint32), u64(0)
     for node in range(count):
         leaves[queued] = node
         queued += u64(degree[node] == 1)
-    links = np.empty((3, len(edges)), np.uint32)
+    links = empty((3, len(edges)), np.uint32)
     taken, peeled = u64(0), u64(0)
     while taken < queued:
         leaf = leaves[taken]

@@ -1,7 +1,6 @@
 """Paint the cells' labels back to pixels. Each kernel takes some rows of tiles, and paints the flagged ones."""
 
-import numpy as np
-
+from .allocate import empty
 from .buckets import position
 from .grid import Grid, in_box
 from .jit import Array, helper, kernel, u32, u64
@@ -53,7 +52,7 @@ def paint(
     grid: Grid, cells: Array, values: Array, flags: Array, marks: Array, out: Array, start: int, stop: int
 ) -> None:
     """Give each pixel its mark, or else the value of its cell's label, or 0 outside the mask."""
-    line = np.empty(cells.shape[2] * grid.cell[2], out.dtype)
+    line = empty(cells.shape[2] * grid.cell[2], out.dtype)
     for row in range(start, stop):
         cz, ty = divmod(row, flags.shape[1])
         _fill_row_of_tiles(grid, cells, values, flags[cz, ty], cz, ty * TILE, marks, out, line)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .jit import Array, f32, helper, kernel, u64
 
 
@@ -16,7 +17,7 @@ def pool(pixels: Array, cell: tuple[int, int, int], means: Array, start: int, st
     """Average `pixels` (z, y, x, channel) over each cell into `means` (channel, z, y, x), for some cell rows."""
     depth, height, width, channels = pixels.shape
     flat, length, across = pixels.reshape(-1), width * channels, cell[2]
-    sums, totals = np.zeros(length + across * channels, np.float32), np.empty(length, np.float32)
+    sums, totals = zeros(length + across * channels, np.float32), empty(length, np.float32)
     for row in range(start, stop):
         cz, cy = divmod(row, means.shape[2])
         count = 0

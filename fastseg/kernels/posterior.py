@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty, full
 from .density import DENSITY, LIKENESS, NEARNESS
 from .jit import Array, f32, kernel
 
@@ -19,8 +20,8 @@ FARTHEST = 1.3
 def posterior(found: Array, mass: Array, owner: Array, nearness: float) -> Array:
     """From what `add_density` found, colour evidence over distance as (channels, regions), summing to 1."""
     channels, regions = owner.shape
-    chance, total = np.empty((channels, regions), np.float32), np.full(regions, np.inf, np.float32)
-    scale = np.empty(len(mass), np.float32)
+    chance, total = empty((channels, regions), np.float32), full(regions, np.inf, np.float32)
+    scale = empty(len(mass), np.float32)
     for label in range(len(mass)):
         scale[label] = max(mass[label], 1.0) ** -MASS_POWER
     for channel in range(channels):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .jit import Array, helper, kernel, u64
 
 
@@ -42,13 +43,13 @@ def region_means(ids: Array, count: int, colours: Array) -> Array:
     """
     channels, depth, _, width = colours.shape
     sums, columns, at = (
-        np.zeros((count + 1, 5 + channels)),
-        np.zeros((2 + channels, width)),
-        np.empty(width + 1, np.uint32),
+        zeros((count + 1, 5 + channels), np.float64),
+        zeros((2 + channels, width), np.float64),
+        empty(width + 1, np.uint32),
     )
     for z in range(depth):
         _add_slice(ids, colours, z, columns, at, sums)
-    means = np.empty((5 + channels, count), np.float32)
+    means = empty((5 + channels, count), np.float32)
     for region in range(count):
         share, squared_mean = 1 / sums[region, 0], 0.0
         for f in range(2, 5 + channels):

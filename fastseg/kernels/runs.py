@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .jit import Array, builder, helper, kernel, u64
 
 
 @builder
 def doubled(rows: Array) -> Array:
     """A copy twice as long, with zeros below."""
-    grown = np.zeros((2 * len(rows), rows.shape[1]), np.int64)
+    grown = zeros((2 * len(rows), rows.shape[1]), np.int64)
     source, target = rows.reshape(-1), grown.reshape(-1)
     for i in range(len(source)):
         target[i] = source[i]
@@ -43,7 +44,7 @@ def find_runs(flat: Array, words: Array, width: int, start: int, stop: int) -> A
     """The runs of non-zero values in image rows start:stop."""
     count = 4096 + (stop - start) * width // 256
     while True:
-        runs = np.empty((count, 3), np.int64)
+        runs = empty((count, 3), np.int64)
         count = _scan(flat, words, width, start * width, stop * width, runs)
         if count <= len(runs):
             return runs[:count]
@@ -52,7 +53,7 @@ def find_runs(flat: Array, words: Array, width: int, start: int, stop: int) -> A
 @kernel
 def write_runs(flat: Array, runs: Array) -> Array:
     """Write runs, and return what changed as rows of (first, length, new value, old value)."""
-    changes, count = np.zeros((64, 4), np.int64), 0
+    changes, count = zeros((64, 4), np.int64), 0
     for run in range(len(runs)):
         at, end, new = runs[run, 0], runs[run, 0] + runs[run, 1], runs[run, 2]
         while at < end:

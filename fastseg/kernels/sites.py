@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .allocate import empty, full
 from .jit import Array, kernel
 from .split import WHOLE
 
@@ -26,8 +27,8 @@ def gather_sites(
 ) -> Sites:
     """`means` and `group_means` have the rows z, y, x and colour. Regions are about `width` cells across."""
     count, most = len(labels), len(labels) + len(region)
-    points, following = np.empty((most, len(means)), np.float32), np.full(most, -1, np.int32)
-    site_labels = np.empty(most, np.int32)
+    points, following = empty((most, len(means)), np.float32), full(most, -1, np.int32)
+    site_labels = empty(most, np.int32)
     for site in range(count):
         site_labels[site] = labels[site]
         for f in range(len(means)):

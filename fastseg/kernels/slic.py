@@ -6,6 +6,7 @@ each: z, y, x in cells, then its colour.
 
 import numpy as np
 
+from .allocate import empty, full, zeros
 from .jit import Array, f32, helper, kernel, u32, u64
 
 
@@ -18,8 +19,8 @@ def _first_centre(position: int, size: int, count: int) -> int:
 @kernel
 def tile_grid(shape: tuple[int, int, int], grid: tuple[int, int, int]) -> Array:
     """The first assignment: each cell goes to the block of the grid that it lies in."""
-    nearest = np.empty(shape, np.uint32)
-    columns = np.empty(shape[2], np.uint32)
+    nearest = empty(shape, np.uint32)
+    columns = empty(shape[2], np.uint32)
     for x in range(shape[2]):
         columns[x] = (2 * x + 1) * grid[2] // (2 * shape[2])
     for z in range(shape[0]):
@@ -35,7 +36,7 @@ def tile_grid(shape: tuple[int, int, int], grid: tuple[int, int, int]) -> Array:
 def move_centres(colours: Array, nearest: Array, stride: int, centres: Array) -> None:
     """Move each centre to the mean of its cells, reading every `stride`-th row and column."""
     channels, depth, height, width = colours.shape
-    sums = np.zeros((len(centres), 4 + channels), np.float32)
+    sums = zeros((len(centres), 4 + channels), np.float32)
     for z in range(depth):
         for y in range(stride // 2, height, stride):
             owners = nearest[z, y]
@@ -72,13 +73,13 @@ def assign(
     """
     channels, depth, height, width = colours.shape
     sides = min(grid[0], 2), min(grid[1], 2), min(grid[2], 2)
-    columns = np.empty(width, np.uint32)
+    columns = empty(width, np.uint32)
     for x in range(width):
         columns[x] = _first_centre(x, width, grid[2])
     # Rows of centres, spread to one entry a cell. A row keeps its slot for as long as it is a candidate.
-    spread = np.empty((4, 2, 3 + channels, width), np.float32)
-    held = np.full(4, -1, np.int64)
-    distance, least = np.empty(width, np.float32), np.empty(width, np.float32)
+    spread = empty((4, 2, 3 + channels, width), np.float32)
+    held = full(4, -1, np.int64)
+    distance, least = empty(width, np.float32), empty(width, np.float32)
     for z in range(depth):
         for y in range(start + (stride // 2 - start) % stride, stop, stride):
             best = nearest[z, y]

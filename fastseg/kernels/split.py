@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty, full, zeros
 from .buckets import position
 from .grid import Grid, neighbours
 from .heap import pop, push
@@ -17,7 +18,7 @@ _REACH = 3.0  # on flat ground, the cost up to which marks take cells from an ot
 @kernel
 def split_states(labels: Array, region: Array, label: Array) -> Array:
     """Each region's state, and then WHOLE for outside the mask, from the region and label of each group of marks."""
-    state = np.zeros(len(labels) + 1, np.uint8)
+    state = zeros(len(labels) + 1, np.uint8)
     for group in range(len(region)):
         if label[group] != labels[region[group]]:
             state[region[group]] = PARTLY_CLAIMED
@@ -30,10 +31,10 @@ def split_states(labels: Array, region: Array, label: Array) -> Array:
 @kernel
 def spread_labels(regions: Array, labels: Array, outside: int, state: Array) -> tuple[Array, Array]:
     """Returns each cell's label, and the flat indices of the cells whose region is not WHOLE."""
-    cells = np.empty(regions.shape, np.int32)
+    cells = empty(regions.shape, np.int32)
     source, target = regions.reshape(-1), cells.reshape(-1)
     # A split region's label travels negated, so that one pass over the cells tells both.
-    tagged = np.full(len(labels) + 1, outside, np.int32)
+    tagged = full(len(labels) + 1, outside, np.int32)
     for region in range(len(labels)):
         tagged[region] = labels[region] if state[region] == WHOLE else ~labels[region]
     for i in range(len(source)):
@@ -41,7 +42,7 @@ def spread_labels(regions: Array, labels: Array, outside: int, state: Array) -> 
     count = 0
     for i in range(len(target)):
         count += target[i] < 0
-    split, found, i = np.empty(count, np.int64), 0, u64(0)
+    split, found, i = empty(count, np.int64), 0, u64(0)
     while found < count:
         if target[i] < 0:
             split[found], target[i] = i, ~target[i]
@@ -62,7 +63,7 @@ def _colour_gap(a: Array, i: int, b: Array, j: int) -> np.float32:
 def first_marks(grid: Grid, marks: Array, split: Array, values: Array, labels: Array) -> Array:
     """For each listed cell, the label of its first mark inside the mask, or -1. `values` ascend, and name `labels`."""
     _, height, width = grid.regions.shape
-    sources = np.full(len(split), -1, np.int32)
+    sources = full(len(split), -1, np.int32)
     for at in range(len(split)):
         line, cx = divmod(split[at], width)
         cz, cy = divmod(line, height)
@@ -87,10 +88,10 @@ def grow_marks(grid: Grid, means: Array, state: Array, split: Array, sources: Ar
     """
     depth, height, width = cells.shape
     labels, regions = cells.reshape(-1), grid.regions.reshape(-1)
-    colours, slots = grid.colours.reshape(len(grid.colours), -1), np.empty(len(labels), np.uint32)
-    cost, steps, origin = np.empty(len(split), np.float32), np.zeros(len(split), np.float32), split.copy()
-    bits, done = cost.view(np.uint32), np.zeros(len(split), np.bool_)
-    heap, size = np.empty(7 * len(split), np.int64), i64(0)
+    colours, slots = grid.colours.reshape(len(grid.colours), -1), empty(len(labels), np.uint32)
+    cost, steps, origin = empty(len(split), np.float32), zeros(len(split), np.float32), split.copy()
+    bits, done = cost.view(np.uint32), zeros(len(split), np.bool_)
+    heap, size = empty(7 * len(split), np.int64), i64(0)
     for at in range(len(split)):
         i, region = split[at], i64(regions[split[at]])
         slots[i] = at

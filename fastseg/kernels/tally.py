@@ -5,6 +5,7 @@ The sums are integers, so adding and removing runs in any order gives exactly th
 
 import numpy as np
 
+from .allocate import zeros
 from .grid import Grid
 from .jit import Array, helper, i64, kernel
 from .runs import doubled
@@ -36,8 +37,8 @@ def tally(earlier: Array, runs: Array, grid: Grid, count: int) -> Array:
     Rows may be left with a count of 0.
     """
     _, height, width, channels = grid.levels.shape
-    table = np.zeros((2 * len(earlier) + 512, COLOUR + channels + 1), np.int64)
-    latest, used, inside = np.zeros(count, np.int32), 0, grid.mask.reshape(-1)
+    table = zeros((2 * len(earlier) + 512, COLOUR + channels + 1), np.int64)
+    latest, used, inside = zeros(count, np.int32), 0, grid.mask.reshape(-1)
     for old in range(len(earlier)):
         row = _row_of(table, latest, earlier[old, REGION], earlier[old, VALUE], used)
         used = max(used, row + 1)

@@ -6,6 +6,7 @@ redo only the tiles near a change. Flags for tiles have the shape (z in cells, t
 
 import numpy as np
 
+from .allocate import empty
 from .jit import Array, kernel, u64
 
 TILE = 12
@@ -36,7 +37,7 @@ def tiles_near(regions: Array, changed: Array, slices: int, flags: Array) -> Non
 def find_mixed(cells: Array, slices: int, flags: Array) -> None:
     """Of the flagged tiles, mark those with several labels within reach as MIXED."""
     depth, height, width = cells.shape
-    low, high = np.empty(width, np.int32), np.empty(width, np.int32)
+    low, high = empty(width, np.int32), empty(width, np.int32)
     for z in range(depth):
         for ty in range(flags.shape[1]):
             own, wanted = cells[z, ty * TILE], 0

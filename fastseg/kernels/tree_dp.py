@@ -5,6 +5,7 @@ Both kernels take costs as float32 (nodes, labels), with inf to bar a label, and
 
 import numpy as np
 
+from .allocate import empty, zeros
 from .jit import Array, builder, f32, helper, kernel, u32
 from .kruskal import Tree
 
@@ -20,7 +21,7 @@ def _cheapest(belief: Array, node: np.uint32) -> tuple[int, np.float32]:
 
 @builder
 def _cheapest_labels(belief: Array) -> Array:
-    labels = np.empty(len(belief), np.int32)
+    labels = empty(len(belief), np.int32)
     for node in range(len(belief)):
         labels[node] = _cheapest(belief, u32(node))[0]
     return labels
@@ -46,7 +47,7 @@ def tree_dp_potts(tree: Tree, costs: Array, cut: Array) -> Array:
 @kernel
 def tree_dp(tree: Tree, costs: Array, cut: Array, transition: Array) -> Array:
     """In O(nk²), where link i costs cut[i] × transition[parent's label, child's label]."""
-    belief, choice = costs.copy(), np.zeros(costs.shape, np.uint32)
+    belief, choice = costs.copy(), zeros(costs.shape, np.uint32)
     for link in range(len(cut)):
         child, parent = tree.child[link], tree.parent[link]
         floor = _cheapest(belief, child)[1]  # keeps the sums along a long path small enough for float32

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .adjacency import Links
+from .allocate import empty, full, zeros
 from .buckets import group_by
 from .jit import Array, f32, i64, kernel
 from .kruskal import argsort_weights
@@ -14,7 +15,7 @@ MOST_LINKS = 64
 @kernel
 def two_hop_edges(links: Links, seeds: Array, labels: int) -> Array:
     """The ends (2, edges) of the graph, given each node's seed label or -1."""
-    count, keys = len(seeds), np.empty(len(seeds), np.uint32)
+    count, keys = len(seeds), empty(len(seeds), np.uint32)
     bound = len(links.edge)
     for node in range(count):
         degree = i64(links.start[node + 1] - links.start[node])
@@ -22,7 +23,7 @@ def two_hop_edges(links: Links, seeds: Array, labels: int) -> Array:
         bound += (degree * (degree - 1) // 2 if degree <= MOST_LINKS else 0) + MOST_LINKS // 2 * (
             seeds[node] >= 0
         )
-    ends, seen, edges = np.empty((2, bound), np.uint32), np.full(count, -1, np.int32), 0
+    ends, seen, edges = empty((2, bound), np.uint32), full(count, -1, np.int32), 0
     for node in range(count):
         for near in links.neighbour[links.start[node] : links.start[node + 1]]:
             beyond = links.neighbour[links.start[near] : links.start[near + 1]]
@@ -48,10 +49,10 @@ def two_hop_edges(links: Links, seeds: Array, labels: int) -> Array:
 @kernel
 def median_at_nodes(ends: Array, values: Array, count: int) -> Array:
     """The median of the non-negative values on each node's edges, or 0."""
-    degree, passed = np.zeros(count, np.int32), np.zeros(count, np.int32)
+    degree, passed = zeros(count, np.int32), zeros(count, np.int32)
     for node in ends.reshape(-1):
         degree[node] += 1
-    medians = np.zeros(count, np.float32)
+    medians = zeros(count, np.float32)
     for edge in argsort_weights(values):
         for side in range(2):
             node = ends[side, edge]

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from .allocate import empty
 from .jit import Array, builder, helper, kernel
 
 
 @builder
 def singletons(count: int) -> Array:
-    parent = np.empty(count, np.uint32)
+    parent = empty(count, np.uint32)
     for node in range(count):
         parent[node] = node
     return parent

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .allocate import empty
 from .jit import Array, f32, kernel, u32
 
 
@@ -9,7 +10,7 @@ from .jit import Array, f32, kernel, u32
 def gradient(colours: Array, slope: Array, start: int, stop: int) -> None:
     """Squared Sobel differences in the plane, and central ones across it, summed over channels, for some rows."""
     channels, depth, height, width = colours.shape
-    sums, steps = np.empty(width + 2, np.float32), np.empty(width + 2, np.float32)
+    sums, steps = empty(width + 2, np.float32), empty(width + 2, np.float32)
     for row in range(start, stop):
         z, y = divmod(row, height)
         out = slope[z, y]
@@ -38,7 +39,7 @@ def watershed(slope: Array) -> tuple[Array, int]:
     Between equal heights water runs to the earlier pixel, which carries it over a plateau.
     """
     depth, height, width = slope.shape
-    drains, lowest = np.empty(slope.shape, np.uint32), np.empty(width, np.float32)
+    drains, lowest = empty(slope.shape, np.uint32), empty(width, np.float32)
     for z in range(depth):
         for y in range(height):
             line, drain, first = slope[z, y], drains[z, y], (z * height + y) * width
@@ -60,7 +61,7 @@ def watershed(slope: Array) -> tuple[Array, int]:
             beyond = flat[flat[flat[i]]]
             moving |= beyond != flat[beyond]
             flat[i] = beyond
-    basin, count = np.empty(len(flat), np.uint32), 0
+    basin, count = empty(len(flat), np.uint32), 0
     for i in range(len(flat)):
         basin[i] = count
         count += flat[i] == i

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .allocate import zeros
 from .colour import convert
 from .grid import Grid
 from .jit import Array, builder, f32, helper, u64
@@ -47,7 +48,7 @@ def _padded(size: int) -> int:
 @builder
 def new_buffers(cell: tuple[int, int, int], count: int) -> Array:
     largest = window_over(cell, 0, 0, 0, SIDE, SIDE)
-    return np.zeros((count, largest.size + 2 * largest.margin), np.float32)
+    return zeros((count, largest.size + 2 * largest.margin), np.float32)
 
 
 @helper

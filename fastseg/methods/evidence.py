@@ -7,6 +7,7 @@ from ..kernels.density import NEARNESS
 from ..kernels.frame import frame_owner, frame_trust
 from ..kernels.jit import Array, f32
 from ..kernels.posterior import posterior
+from ..kernels.ranking import balanced_beliefs
 from ..seeds import Seeds
 from .base import Guesses
 from .candidates import candidates
@@ -84,9 +85,13 @@ class Evidence:
             chance /= chance.sum(axis=0)
         return chance
 
-    def balanced(self, ranking: Array) -> Array:
-        """Positive weights for each channel at each region, of which the largest is the best label."""
+    def beliefs(self, ranking: Array) -> Array:
+        """Positive weights for each channel at each region, from the ranking of all channels but the last."""
+        most = max(self.marks.tolist()) + 1e-3
+        scale = np.array(
+            [(marks or most) ** -(0 if self._boxed else _BALANCE) for marks in self.marks.tolist()], f32
+        )
+        belief = balanced_beliefs(ranking, self.owner, scale)
         if self._boxed:
-            return np.where(self._barred, f32(1e-30), np.maximum(ranking, 0) + f32(1e-3))
-        marks = np.where(self.marks > 0, self.marks, self.marks.max() + f32(1e-3))
-        return np.maximum(ranking, 0) * (marks**-_BALANCE).take(self.owner) + f32(1e-3)
+            belief[self._barred] = 1e-30
+        return belief

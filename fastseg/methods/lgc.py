@@ -6,7 +6,7 @@ import numpy as np
 
 from ..graph import Graph
 from ..inputs import check_weight
-from ..kernels.adjacency import edge_gaps
+from ..kernels.adjacency import edge_distances
 from ..kernels.conjugate_gradient import degrees
 from ..kernels.grid import Grid
 from ..kernels.hierarchy import cluster
@@ -78,7 +78,7 @@ class LGC(Method):
         """Solve (I - αS) f = y for each row y of `queries`, and scale each f to [0, 1]."""
         regions = len(marked)
         ends = two_hop_edges(graph.links, marked, len(queries))
-        distance = np.sqrt(edge_gaps(graph.colour, ends, True))
+        distance = edge_distances(graph.colour, ends)
         width = np.maximum(median_at_nodes(ends, distance, regions), _LEAST_WIDTH)  # equation 6
         sigma = np.float32(self.kernel_width) * width.take(ends).min(axis=0)
         weights = np.exp(-np.minimum(distance / sigma, 50)) + _LEAST_WEIGHT  # equation 5

@@ -21,6 +21,12 @@ def test_three_labels(method, regions):
     assert (labels == truth).mean() > (0.9 if method == "lgc" else 0.97)
 
 
+@pytest.mark.parametrize("method", ["fused", "lgc"])
+def test_noise_does_not_crumble_the_regions(method):
+    noise = np.random.default_rng(0).random((300, 400, 3))
+    assert 400 < fastseg.Segmenter(noise, method=method, regions=500).regions.max() < 600
+
+
 @every_method
 def test_own_regions_are_taken_as_they_are(method):
     image, scribbles, truth = scenes.two_discs()

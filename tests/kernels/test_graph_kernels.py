@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csgraph, diags_array, linalg
 
-from fastseg.kernels.adjacency import edge_gaps, incidence
+from fastseg.kernels.adjacency import edge_distances, incidence
 from fastseg.kernels.channels import colour_labels
 from fastseg.kernels.conjugate_gradient import degrees
 from fastseg.kernels.geodesic import nearest_source
@@ -108,11 +108,10 @@ def test_nearest_source_matches_scipy(graph):
     assert_array_equal(owner, np.maximum(nearest, -1))
 
 
-def test_edge_gaps(rng, graph):
+def test_edge_distances(rng, graph):
     values = rng.random((3, NODES), np.float32)
-    gaps = np.abs(values[:, graph[0][0]] - values[:, graph[0][1]])
-    assert_allclose(edge_gaps(values, graph[0], False), gaps.sum(axis=0), rtol=1e-5)
-    assert_allclose(edge_gaps(values, graph[0], True), (gaps**2).sum(axis=0), rtol=1e-5)
+    expected = np.linalg.norm(values[:, graph[0][0]] - values[:, graph[0][1]], axis=0)
+    assert_allclose(edge_distances(values, graph[0]), expected, rtol=1e-5)
 
 
 def test_pieces_and_islands(rng, graph):
