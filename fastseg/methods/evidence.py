@@ -1,5 +1,7 @@
 """What the default method knows of each label before it looks at how regions connect."""
 
+import math
+
 import numpy as np
 
 from ..graph import Graph
@@ -26,6 +28,7 @@ _OWNERSHIP = (
 _BALANCE = (
     0.25  # a label's ranking is divided by its marks to this power, so that drawing more is no advantage
 )
+_ORDINARY_REGIONS = 1900
 _MOST_SAMPLES, _MOST_FRAME_SAMPLES = 256, 64
 
 
@@ -39,6 +42,8 @@ class Evidence:
         samples = np.where(marked >= 0, marked, guesses.label) if self._boxed else marked
         self.channel_of, self.owner = candidates(graph, features, samples, labels, seeds.background)
         self._model = Resemblance(features.points, self.owner, labels)
+        # On a finer graph than an ordinary photo's, a stroke or the frame meets more regions but says no more.
+        self._coarseness = min(math.sqrt(_ORDINARY_REGIONS / len(marked)), 1)
         self.marks = np.zeros(labels, f32)
         """How many regions each label has marked."""
         self.pull = np.zeros(self.owner.shape, f32)
@@ -74,12 +79,14 @@ class Evidence:
             trust = frame_trust(rim, self.owner, model.found, model.mass, background)
             weights = np.minimum(trust * f32(_FRAME_WEIGHT * weight), 1)
             model.add(rim, np.full(len(rim), background, np.int32), weights, _MOST_FRAME_SAMPLES)
-            self.pull[self.channel_of[background], rim] += trust * f32(_FRAME_PULL * weight)
+            self.pull[self.channel_of[background], rim] += trust * f32(
+                _FRAME_PULL * weight * self._coarseness
+            )
             self.supported[rim[trust > 0.5]] = background
 
     def posterior(self, nearness: float) -> Array:
         """Each channel's probability at each region, by colour and distance alone."""
-        chance = posterior(self._model.found, self._model.mass, self.owner, nearness)
+        chance = posterior(self._model.found, self._model.mass * self._coarseness, self.owner, nearness)
         if self._boxed:
             chance[self._barred] = 1e-30
             chance /= chance.sum(axis=0)

@@ -61,8 +61,11 @@ class Fused(Method):
             check_weight(field.name, getattr(self, field.name))
 
     def region_count(self, shape: tuple[int, ...]) -> float:
-        scale, most = (1.1, 16_000) if min(shape) == 1 else (3, 30_000)
-        return min(scale * math.prod(shape) ** 0.6, most)
+        pixels = math.prod(shape)
+        if min(shape) > 1:
+            return min(3 * pixels**0.6, 30_000)
+        # Past an ordinary photo, more pixels mostly show the same objects larger.
+        return min(1.1 * pixels**0.6, 13.5 * pixels**0.4, 16_000)
 
     def cell_size(self, shape: tuple[int, ...], spacing: tuple[float, ...], regions: float) -> list[float]:
         steps = region_steps(shape, spacing, max(regions, self.region_count(shape)))
