@@ -29,9 +29,7 @@ def calls(trials: Trials) -> str:
     for timing in timings:
         times = [duration(timing["stats"][name]) for name in ("median", "iqr")]
         groups.setdefault(timing["group"], []).append([f"`{timing['params']['name']}`", *times])
-    return "\n\n".join(
-        table([group, "median", "interquartile range"], rows) for group, rows in groups.items()
-    )
+    return "\n\n".join(table([group, "median", "interquartile range"], rows) for group, rows in groups.items())
 
 
 def script(name: str, trials: Trials) -> str:
@@ -52,19 +50,11 @@ SECTIONS = SCORED | TIMED
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument(
-        "sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all that can run)"
-    )
-    parser.add_argument(
-        "--data", type=Path, help="the folder of public sets; without it, built-in images are timed"
-    )
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all that can run)")
+    parser.add_argument("--data", type=Path, help="the folder of public sets; without it, built-in images are timed")
     parser.add_argument("--limit", type=int, metavar="N", help="use only the first N cases of each set")
-    parser.add_argument(
-        "--patience", type=float, default=1.5, metavar="SECONDS", help="skip longer cases in 'sizes'"
-    )
-    parser.add_argument(
-        "--docs", type=Path, default=ROOT / "docs", help="the folder with the benchmarks.md to update"
-    )
+    parser.add_argument("--patience", type=float, default=1.5, metavar="SECONDS", help="skip longer cases in 'sizes'")
+    parser.add_argument("--docs", type=Path, default=ROOT / "docs", help="the folder with the benchmarks.md to update")
     options = parser.parse_args()
     available = SECTIONS if options.data else TIMED
     for name in options.sections:

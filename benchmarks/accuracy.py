@@ -60,10 +60,7 @@ def comparison(trials: Trials) -> str:
                     name,
                     f"**{score}**" if result.score.mean() == best else score,
                     f"{result.boundary.mean():.3f}",
-                    *(
-                        duration(np.median(times)) if task.timed else ""
-                        for times in (result.whole, result.solve)
-                    ),
+                    *(duration(np.median(times)) if task.timed else "" for times in (result.whole, result.solve)),
                 ]
             )
     thin = {name: trials.results(THIN, name) for name in (*METHODS, *THIN.peers)}
@@ -93,9 +90,7 @@ def terms(trials: Trials) -> str:
 
 def _scores(trials: Trials) -> Iterator[Target]:
     for (name, task), (required, goal) in REQUIRED_AND_GOAL.items():
-        yield Target(
-            f"{name}: {task.title}", trials.results(task, name).score.mean(), required, goal, unit=""
-        )
+        yield Target(f"{name}: {task.title}", trials.results(task, name).score.mean(), required, goal, unit="")
 
 
 def _default(case: Case) -> Callable[[Array], Array]:
@@ -110,12 +105,8 @@ def _watershed(case: Case, scribbles: Array) -> Array:
 def _corrections(trials: Trials) -> Iterator[Target]:
     cases = trials.cases(THIN)
     ours = np.mean([user.corrections(_default(case), case, CORRECTION_IOUS) for case in cases], axis=0)
-    theirs = np.mean(
-        [user.corrections(partial(_watershed, case), case, CORRECTION_IOUS) for case in cases], axis=0
-    )
-    for score, count, peer, required, goal in zip(
-        CORRECTION_IOUS, ours, theirs, (2.5, 5.5), (1.5, 3.5), strict=True
-    ):
+    theirs = np.mean([user.corrections(partial(_watershed, case), case, CORRECTION_IOUS) for case in cases], axis=0)
+    for score, count, peer, required, goal in zip(CORRECTION_IOUS, ours, theirs, (2.5, 5.5), (1.5, 3.5), strict=True):
         what = f"Corrections to reach IoU {score:.2f} ({peers.WATERSHED}: {peer:.1f})"
         yield Target(what, count, required, goal, unit="", at_most=True)
 

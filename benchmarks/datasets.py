@@ -103,9 +103,7 @@ def scene(shape: tuple[int, ...], labels: int = 2) -> Case:
     rng = np.random.default_rng(0)
     down = max(n for n in range(1, math.isqrt(labels) + 1) if labels % n == 0)
     across = labels // down
-    *depth, y, x = np.meshgrid(
-        *((np.arange(n, dtype=np.float32) + 0.5) / n for n in shape), indexing="ij", sparse=True
-    )
+    *depth, y, x = np.meshgrid(*((np.arange(n, dtype=np.float32) + 0.5) / n for n in shape), indexing="ij", sparse=True)
     z = depth[0] if depth else 0
     row = np.clip(y * down + 0.15 * np.sin(9 * x * across + 5 * z), 0, down - 1).astype(np.uint16)
     col = np.clip(x * across + 0.15 * np.sin(9 * y * down + 5 * z), 0, across - 1).astype(np.uint16)

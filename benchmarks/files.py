@@ -89,9 +89,7 @@ def reading(case: Case, folder: Path) -> Iterator[Target]:
         decoding = median(once(lambda path: np.asarray(Image.open(path)), path) for _ in range(3))
         ours = median(once(fastseg.read_scribbles, path, case.image) for _ in range(3))
         what = f"Reading {case.scribbles.size / 1e6:.0f} MP of {name}, against decoding that file"
-        yield Target(
-            what, ours / decoding, 3, at_most=True, detail=f"{duration(ours)} / {duration(decoding)}"
-        )
+        yield Target(what, ours / decoding, 3, at_most=True, detail=f"{duration(ours)} / {duration(decoding)}")
 
 
 def plain_loop(folder: Path) -> None:

@@ -53,9 +53,7 @@ def load(trials: Trials) -> str:
 
 def _memory(what: str, case: Case, required: int) -> Target:
     peak = peak_bytes(fastseg.segment, case.image, case.scribbles)
-    return Target(
-        what, peak / case.scribbles.size, required, unit=" B", at_most=True, detail=_megabytes(peak)
-    )
+    return Target(what, peak / case.scribbles.size, required, unit=" B", at_most=True, detail=_megabytes(peak))
 
 
 def _megabytes(count: float) -> str:
@@ -66,9 +64,7 @@ def _large_photo(case: Case) -> Iterator[Target]:
     watershed = solver_time(peers.opencv_watershed, case, 1)
     prepare = np.median([once(fastseg.Segmenter, case.image) for _ in range(3)])
     yield speed_up("24 MP: `Segmenter(image)`, against `cv2.watershed`", prepare, watershed, 2)
-    yield speed_up(
-        "24 MP: `Canvas.stroke`, against `cv2.watershed`", edit_times(case, 50, 4)[1], watershed, 50
-    )
+    yield speed_up("24 MP: `Canvas.stroke`, against `cv2.watershed`", edit_times(case, 50, 4)[1], watershed, 50)
     yield _memory("24 MP: peak memory from scratch, a pixel", case, 12)
 
 
@@ -125,9 +121,7 @@ def _session(case: Case) -> Iterator[Target]:
             held[step] = tracemalloc.get_traced_memory()[0]
     early, late = held[2000:3000].max(), held[-1000:].max()
     what = "Memory after 10,000 edits over that after 3,000, with history full"
-    yield Target(
-        what, late / early, 1.05, at_most=True, detail=f"{_megabytes(late)} over {_megabytes(early)}"
-    )
+    yield Target(what, late / early, 1.05, at_most=True, detail=f"{_megabytes(late)} over {_megabytes(early)}")
 
 
 def _threads() -> Iterator[Target]:

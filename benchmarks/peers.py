@@ -117,9 +117,7 @@ def graph_cut(case: Case) -> Stages:
 
 def alpha_expansion(case: Case) -> Stages:
     labels, costs = _colour_costs(case)
-    first, second, weights = map(
-        np.concatenate, zip(*_contrast_edges(case.image, [(0, 1), (1, 0)]), strict=True)
-    )
+    first, second, weights = map(np.concatenate, zip(*_contrast_edges(case.image, [(0, 1), (1, 0)]), strict=True))
     graph = gco.GCO()
     graph.create_general_graph(*costs.shape)
     graph.set_data_cost(np.rint(GCO_SCALE * costs).astype(np.int32))

@@ -40,9 +40,7 @@ def accuracy_against_time(results: dict[str, Results], path: Path) -> None:
         colour, score = _colour(name), result.score.mean()
         whole, solve = 1e3 * np.median([result.whole, result.solve], axis=1)
         if name in METHODS:
-            axes.plot(
-                [solve, whole], [score, score], "o-", color=colour, markerfacecolor="white", markersize=7
-            )
+            axes.plot([solve, whole], [score, score], "o-", color=colour, markerfacecolor="white", markersize=7)
         time = solve if name == WATERSHED else whole
         axes.plot(time, score, "o", color=colour, markersize=7)
         label = "fastseg (default)" if name == FUSED else f"fastseg {name}" if name in METHODS else name

@@ -41,8 +41,7 @@ def boundary_f(labels: Array, truth: Array) -> float:
         found, true = _outline(labels == label), _outline(truth == label)
         if true.any():
             precision, recall = (
-                np.count_nonzero(line & cv2.dilate(other, reach.view(np.uint8)))
-                / (np.count_nonzero(line) or 1)
+                np.count_nonzero(line & cv2.dilate(other, reach.view(np.uint8))) / (np.count_nonzero(line) or 1)
                 for line, other in ((found, true), (true, found))
             )
             scores.append(2 * precision * recall / (precision + recall or 1))

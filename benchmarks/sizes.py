@@ -82,9 +82,7 @@ def _calls(method: str, scenes: Scenes, folder: Path) -> dict[str, Callable[[], 
         "`boxes`": lambda: segment(scribbles=None, boxes={OBJECT: right_half}),
         "`mask`": lambda: segment(mask=top_half()),
         "`spacing`": lambda: segment(spacing=(3, 1, 1)[: len(shape)]),
-        "`channel_axis=0`": lambda: segment(
-            np.moveaxis(image.reshape(*shape, -1), -1, 0).copy(), channel_axis=0
-        ),
+        "`channel_axis=0`": lambda: segment(np.moveaxis(image.reshape(*shape, -1), -1, 0).copy(), channel_axis=0),
     }
 
 

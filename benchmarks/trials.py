@@ -94,11 +94,7 @@ class Trials:
     def cases(self, task: Task) -> list[Case]:
         if task not in self._cases:
             cases = self._load(task)
-            cases = (
-                [case for case in cases if case.box]
-                if task is BOX
-                else [replace(case, box=None) for case in cases]
-            )
+            cases = [case for case in cases if case.box] if task is BOX else [replace(case, box=None) for case in cases]
             self._cases[task] = [
                 datasets.objects_only(case) if task is OBJECT_ALONE else case for case in cases[: self.limit]
             ]

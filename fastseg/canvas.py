@@ -124,10 +124,7 @@ class Canvas:
 
     def lock(self, label: int) -> Slices:
         """Turn the pixels that now have `label` into marks, so that later strokes cannot take them."""
-        label, runs = (
-            inputs.check_label("label", label, self._dtype),
-            marked_runs(self._labels),
-        )
+        label, runs = (inputs.check_label("label", label, self._dtype), marked_runs(self._labels))
         return self._edit(runs[runs[:, 2] == inputs.as_int64(label)], self._boxes)
 
     def undo(self) -> Slices:
@@ -135,9 +132,7 @@ class Canvas:
         if not self.can_undo:
             return self._slices([])
         step = self._history.done[-1]
-        changed, _ = self._apply(
-            np.concatenate(step.changes)[::-1].take((0, 1, 3), axis=1), step.boxes_before
-        )
+        changed, _ = self._apply(np.concatenate(step.changes)[::-1].take((0, 1, 3), axis=1), step.boxes_before)
         self._history.undone.append(self._history.done.pop())
         return changed
 
@@ -164,9 +159,7 @@ class Canvas:
             return self._slices([]), changes
         try:
             table = count_marks(scene.grid, len(scene.graph.size), changes, self._table)
-            verdict = judge(
-                scene, gather_seeds(table, inputs.read_only(self._marks), boxes, self._background)
-            )
+            verdict = judge(scene, gather_seeds(table, inputs.read_only(self._marks), boxes, self._background))
             # Should painting be interrupted, nothing is known to be shown, and the next edit paints it all.
             earlier, self._shown, shown = self._shown, None, Shown.of(verdict)
             touched = regions_under(scene.grid, len(scene.graph.size), changes)
@@ -181,9 +174,7 @@ class Canvas:
         return self._slices(corners), changes
 
     def _slices(self, corners: list[list[int]]) -> Slices:
-        spans = [
-            slice(int(min(along)), int(max(along))) for along in zip(*(corners or [[0, 0, 0]]), strict=True)
-        ]
+        spans = [slice(int(min(along)), int(max(along))) for along in zip(*(corners or [[0, 0, 0]]), strict=True)]
         return tuple(spans[-len(self._shape) :])
 
     def _view(self, codes: Array) -> Array:

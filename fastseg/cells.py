@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,19 +34,15 @@ def region_steps(shape: tuple[int, ...], spacing: tuple[float, ...], count: floa
         return [min(max(length / size, 1), extent) for size, extent in zip(spacing, shape, strict=True)]
 
     # A block's volume is a power of its length between the lengths at which a side meets a bound.
-    bends = sorted(
-        {size * bound for size, extent in zip(spacing, shape, strict=True) for bound in (1, extent)}
-    )
-    for short, long in zip(bends, bends[1:], strict=False):  # noqa: RUF007
+    bends = sorted({size * bound for size, extent in zip(spacing, shape, strict=True) for bound in (1, extent)})
+    for short, long in pairwise(bends):
         small, large = math.prod(sides(short)), math.prod(sides(long))
         if small <= volume < large:
             return sides(short * (long / short) ** (math.log(volume / small) / math.log(large / small)))
     return sides(bends[0] if volume < 1 else bends[-1])
 
 
-def pool_cells(
-    levels: Array, mask: Array | None, size: Triple, spacing: tuple[float, ...], lab: bool
-) -> Cells:
+def pool_cells(levels: Array, mask: Array | None, size: Triple, spacing: tuple[float, ...], lab: bool) -> Cells:
     """Average the levels over cells. Colours are CIELAB if `lab`, and else the levels scaled to 0-100."""
     inside = None
     if mask is not None:
@@ -53,9 +50,7 @@ def pool_cells(
         inside = cover > 0
         if size != (1, 1, 1) and _islands(inside) != _islands(mask):
             # Cells this large would bridge a gap in the mask.
-            return pool_cells(
-                levels, mask, (size[0] // 2 or 1, size[1] // 2 or 1, size[2] // 2 or 1), spacing, lab
-            )
+            return pool_cells(levels, mask, (size[0] // 2 or 1, size[1] // 2 or 1, size[2] // 2 or 1), spacing, lab)
     colours = _pooled(levels, size)
     if inside is not None:
         np.divide(colours, cover, out=colours, where=inside)

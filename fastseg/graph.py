@@ -44,9 +44,7 @@ def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
         frame[ends[0, outward]] += measures[0, outward]
         ends, measures = ends.compress(~outward, axis=1), measures.compress(~outward, axis=1)
     means, extent = region_means(regions, count, cells.colours), np.array(cells.extent, np.float32)
-    diagonal = (
-        sum((side * n) ** 2 for side, n in zip(cells.extent, regions.shape, strict=True) if n > 1) ** 0.5
-    )
+    diagonal = sum((side * n) ** 2 for side, n in zip(cells.extent, regions.shape, strict=True) if n > 1) ** 0.5
     mean_size = (regions.size if cells.inside is None else int(cells.inside.sum())) / max(count, 1)
     return Graph(
         size=means[0],
@@ -67,16 +65,13 @@ def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
 
 def check_region_count(count: float) -> None:
     if count > MAX_REGIONS:
-        raise ValueError(
-            f"regions would number {count:,.0f}, past the limit of {MAX_REGIONS:,}: ask for fewer"
-        )
+        raise ValueError(f"regions would number {count:,.0f}, past the limit of {MAX_REGIONS:,}: ask for fewer")
 
 
 def _frame_area(regions: Array, count: int, extent: tuple[float, ...], faces: list[float]) -> Array:
     lengths = [side * (n - 1) for side, n in zip(extent, regions.shape, strict=True)]
     # Objects run right through a thin stack, so its first and last slices are no frame.
     counted = [
-        face * (length > 0 and 2 * length >= sorted(lengths)[1])
-        for face, length in zip(faces, lengths, strict=True)
+        face * (length > 0 and 2 * length >= sorted(lengths)[1]) for face, length in zip(faces, lengths, strict=True)
     ]
     return frame_areas(regions, count, np.array(counted, np.float32))

@@ -16,9 +16,7 @@ ChannelAxis = int | Literal["auto"] | None
 Boxes = Mapping[int, ArrayLike]
 
 
-def spatial_layout(
-    shape: Shape, channel_axis: ChannelAxis, marks_shape: Shape | None
-) -> tuple[Shape, int | None]:
+def spatial_layout(shape: Shape, channel_axis: ChannelAxis, marks_shape: Shape | None) -> tuple[Shape, int | None]:
     """Split an image's shape into its spatial shape and the channel axis, if it has one."""
     if isinstance(channel_axis, str) and channel_axis == "auto":
         fits = [a for a in (None, -1, 0, 1, 2) if (a or 0) < len(shape) and _without(shape, a) == marks_shape]
@@ -81,9 +79,7 @@ def check_image(image: ArrayLike, channel_axis: ChannelAxis) -> tuple[Array, Sha
     elif axis != len(shape):
         array = np.moveaxis(array, axis, -1)
     if array.shape[-1] > MAX_CHANNELS:
-        raise ValueError(
-            f"image has {array.shape[-1]} channels, past the limit of {MAX_CHANNELS}: check channel_axis"
-        )
+        raise ValueError(f"image has {array.shape[-1]} channels, past the limit of {MAX_CHANNELS}: check channel_axis")
     return (array if len(shape) == 3 else array[None]), shape
 
 
@@ -116,9 +112,7 @@ def check_not_negative(codes: Array, dtype: np.dtype[Any]) -> None:
     if dtype.kind in "if" and len(codes):
         least = codes.astype(np.int64 if dtype.kind == "f" else dtype).min()
         if least < 0:
-            raise ValueError(
-                f"scribbles hold the negative label {least}: use 0 for unmarked, and labels from 1 up"
-            )
+            raise ValueError(f"scribbles hold the negative label {least}: use 0 for unmarked, and labels from 1 up")
 
 
 def check_mask(mask: ArrayLike | None, shape: Shape) -> Array | None:
@@ -134,9 +128,7 @@ def check_spacing(spacing: ArrayLike | None, shape: Shape) -> tuple[float, float
         return 1.0, 1.0, 1.0
     sizes = as_numbers("spacing", spacing).astype(float)
     if sizes.shape != (len(shape),) or not (np.isfinite(sizes) & (sizes > 0)).all():
-        raise ValueError(
-            f"spacing must be {len(shape)} positive numbers, one for each axis, but is {spacing!r}"
-        )
+        raise ValueError(f"spacing must be {len(shape)} positive numbers, one for each axis, but is {spacing!r}")
     # Rounded, so that the unit does not matter. Past the cap, neighbours are as good as unrelated.
     relative = [min(round(size / sizes.min().item(), 4), 1e4) for size in sizes.tolist()]
     return (1.0, *relative)[-3:]  # type: ignore[return-value]
@@ -149,9 +141,7 @@ def check_label(name: str, label: Any, dtype: np.dtype[Any] | None = None, least
         raise ValueError(f"{name} must be a whole number from {least} up, but is {label!r}")
     value = int(label)  # type: ignore[arg-type]
     if dtype is not None and value > _largest_label(dtype):
-        raise ValueError(
-            f"{name} is {value}, which scribbles of dtype {dtype} cannot hold: use a wider dtype"
-        )
+        raise ValueError(f"{name} is {value}, which scribbles of dtype {dtype} cannot hold: use a wider dtype")
     return value
 
 
@@ -172,9 +162,7 @@ def check_boxes(boxes: Boxes | None, shape: Shape, dtype: np.dtype[Any]) -> dict
         value, axes = check_label("a label in boxes", label, dtype), len(shape)
         corners = as_numbers(f"boxes[{value}]", box).astype(float)
         if corners.shape != (2 * axes,) or not np.isfinite(corners).all():
-            raise ValueError(
-                f"boxes[{value}] must be {2 * axes} numbers, the starts then the stops, but is {box!r}"
-            )
+            raise ValueError(f"boxes[{value}] must be {2 * axes} numbers, the starts then the stops, but is {box!r}")
         low, high = np.floor(corners[:axes]).clip(0, shape), np.ceil(corners[axes:]).clip(0, shape)
         if (low >= high).any() or (corners[:axes] >= corners[axes:]).any():
             raise ValueError(

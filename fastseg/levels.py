@@ -3,7 +3,7 @@
 import numpy as np
 
 from .kernels.jit import Array
-from .kernels.levels import TOP_LEVEL, paired_extremes, quantise
+from .kernels.levels import HOT_LEVEL, TOP_LEVEL, paired_extremes, quantise
 from .threads import in_bands
 
 SAMPLE_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
@@ -37,12 +37,20 @@ def to_levels(image: Array, mask: Array | None) -> Array:
     levels = np.empty((*image.shape[:3], len(varying)), np.uint16)
     flat, channels = levels.reshape(-1), len(varying)
     count = flat.size // channels
-    in_bands(
+    hot = in_bands(
         lambda start, stop: quantise(samples, offsets, gains, flat, start * channels, stop * channels),
         count=count,
         pixels=count,
     )
+    if any(hot):
+        _mend_hot_pixels(samples, offsets[:channels] + HOT_LEVEL / gains[:channels], flat)
     return levels if mask is None else _filled(levels, mask, 0)
+
+
+def _mend_hot_pixels(samples: Array, thresholds: Array, levels: Array) -> None:
+    """Give each sample far above its channel's range the level of the next pixel, or of the one before the last."""
+    hot, step = np.flatnonzero(samples.reshape(-1, len(thresholds)) > thresholds), len(thresholds)
+    levels[hot] = levels[np.where(hot + step < len(levels), hot + step, hot - step)]
 
 
 def _are_copies(pixels: Array, channels: list[int]) -> bool:

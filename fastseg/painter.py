@@ -29,9 +29,7 @@ class Shown(NamedTuple):
     @classmethod
     def of(cls, verdict: Verdict) -> "Shown":
         boxes = {verdict.values[label]: box for label, box in verdict.seeds.boxes.items()}
-        return cls(
-            verdict.values.take([verdict.label, verdict.spare] if boxes else verdict.label[None]), boxes
-        )
+        return cls(verdict.values.take([verdict.label, verdict.spare] if boxes else verdict.label[None]), boxes)
 
 
 def repaint(
@@ -77,9 +75,7 @@ def _paint_tiles(scene: Scene, verdict: Verdict, flags: Array, out: Array) -> No
     pixels = out.size * int(np.count_nonzero(flags)) // flags.size
     in_bands(paint, grid, cells, values, *target, count=rows, pixels=pixels // 4)
     if scene.refine:
-        sites = gather_sites(
-            verdict.label, graph.means, state, seeds.region, seeds.label, seeds.means, graph.width
-        )
+        sites = gather_sites(verdict.label, graph.means, state, seeds.region, seeds.label, seeds.means, graph.width)
         in_bands(refine, grid, cells, sites, values, *target, count=rows, pixels=pixels)
     if seeds.boxes:
         boxed = sorted(seeds.boxes, key=values.view(np.uint64).__getitem__)

@@ -64,14 +64,7 @@ def prepare(
     else:
         partition = method.partition(cells) if regions is None else single_cells(cells)
     ids, found = drop_outside(partition, cells.inside)
-    grid = Grid(
-        levels,
-        np.empty((0, 0, 0), bool) if mask is None else mask,
-        cells.size,
-        method.lab,
-        cells.colours,
-        ids,
-    )
+    grid = Grid(levels, np.empty((0, 0, 0), bool) if mask is None else mask, cells.size, method.lab, cells.colours, ids)
     graph = region_graph(cells, ids, found)
     island = None if mask is None else pieces(graph.ends, np.zeros(found, np.int32))[0]
     refine = coarse and (method.refines or cells.size != (1, 1, 1))
@@ -101,9 +94,7 @@ def judge(scene: Scene, seeds: Seeds) -> Verdict:
     if labels == 1 or regions == 0:
         zeros = np.zeros(regions, np.int32)
         inside, spare = {}, zeros
-        solution = Solution(
-            zeros.copy(), lambda: (every_label(1, regions), np.ones((1, regions), np.float32))
-        )
+        solution = Solution(zeros.copy(), lambda: (every_label(1, regions), np.ones((1, regions), np.float32)))
     else:
         guesses = guess_from_boxes(scene.grid, graph, seeds)
         inside, spare = guesses.inside, spare_labels(graph, seeds)

@@ -57,16 +57,11 @@ def _empty_table(grid: Grid) -> Array:
     return np.empty((0, COLOUR + len(grid.colours) + 1), np.int64)
 
 
-def gather_seeds(
-    table: Array, marks: Array, boxes: dict[int, tuple[int, ...]], background: int | None
-) -> Seeds:
+def gather_seeds(table: Array, marks: Array, boxes: dict[int, tuple[int, ...]], background: int | None) -> Seeds:
     marked = table[:, VALUE].tolist()
-    signed = {as_int64(value): box for value, box in sorted(boxes.items(), key=lambda item: item[1])}
+    signed = {as_int64(value): box for value, box in sorted(boxes.items(), key=lambda item: item[::-1])}
     index = {value: at for at, value in enumerate(dict.fromkeys([*marked, *signed]))}
-    if len(index) > MAX_LABELS:
-        raise ValueError(
-            f"scribbles hold {len(index):,} labels, past the limit of {MAX_LABELS:,}: is it a photo?"
-        )
+    check_label_count(len(index))
     named = None if background is None else index.get(as_int64(background))
     if (named is None and (background is not None or len(index) == 1)) or len(signed) == len(index):
         named = index[0] = len(index)
@@ -82,6 +77,11 @@ def gather_seeds(
         means=means,
         marks=marks,
     )
+
+
+def check_label_count(count: int) -> None:
+    if count > MAX_LABELS:
+        raise ValueError(f"scribbles hold at least {count:,} labels, past the limit of {MAX_LABELS:,}: is it a photo?")
 
 
 def _in_volume(box: tuple[int, ...]) -> tuple[int, ...]:

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 from . import inputs
 from .confidence import pixel_scores
 from .inputs import Array, Boxes, ChannelAxis
+from .limits import MAX_LABELS
 from .methods.atp import ATP
 from .methods.base import Method
 from .methods.fused import Fused
 from .methods.lgc import LGC
 from .painter import paint_all
 from .scene import Verdict, judge, prepare
-from .seeds import count_marks, gather_seeds, marked_runs
+from .seeds import check_label_count, count_marks, gather_seeds, marked_runs
 
 METHODS: dict[str, Method] = {"fused": Fused(), "atp": ATP(), "lgc": LGC()}
 
@@ -81,9 +82,7 @@ class Segmenter:
                 f"method must be 'fused', 'atp', 'lgc' or an object such as fastseg.LGC(), but is {method!r}"
             )
         pixels, self._shape = inputs.check_image(image, channel_axis)
-        self._background = (
-            None if background is None else inputs.check_label("background", background, least=0)
-        )
+        self._background = None if background is None else inputs.check_label("background", background, least=0)
         self._scene = prepare(
             pixels,
             self._shape,
@@ -145,13 +144,14 @@ class Segmenter:
         table = self._count(marked_runs(marks), labels.dtype)
         if len(table) == 0 and not checked:
             where = " inside the mask" if self._scene.grid.mask.size else ""
-            raise ValueError(
-                f"scribbles hold no marks{where}: set some pixels to a label from 1 up, or pass boxes"
-            )
+            raise ValueError(f"scribbles hold no marks{where}: set some pixels to a label from 1 up, or pass boxes")
         return judge(self._scene, gather_seeds(table, marks, checked, self._background)), labels.dtype
 
     def _count(self, runs: Array, dtype: np.dtype[Any]) -> Array:
         inputs.check_not_negative(runs[:, 2], dtype)
+        # A sample refuses a photo passed as scribbles before the slow count of each label in each region.
+        if len(runs) > MAX_LABELS and dtype.itemsize > 2:
+            check_label_count(len(np.unique(runs[:: len(runs) // 500_000 + 1, 2])))
         return count_marks(self._scene.grid, len(self._scene.graph.size), runs)
 
 
@@ -165,11 +165,7 @@ def segmenter_for(image: ArrayLike, scribbles: ArrayLike | None, options: Option
 
 
 def segment(
-    image: ArrayLike,
-    scribbles: ArrayLike | None = None,
-    *,
-    boxes: Boxes | None = None,
-    **options: Unpack[Options],
+    image: ArrayLike, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None, **options: Unpack[Options]
 ) -> Array:
     """Segment an image from scribbles, boxes or both.
 

@@ -48,9 +48,7 @@ def _typical_step(colours: Array) -> float:
     """The median colour difference between neighbouring cells, on a sample. Cells outside a mask do not count."""
     planes = colours.reshape(len(colours), -1)
     stride = planes.shape[1] // 127 | 1
-    steps = np.sort(
-        ((planes[:, 1::stride] - planes[:, :-1:stride]) ** 2).sum(axis=0)[planes[0, 1::stride] > 0]
-    )
+    steps = np.sort(((planes[:, 1::stride] - planes[:, :-1:stride]) ** 2).sum(axis=0)[planes[0, 1::stride] > 0])
     return math.sqrt(steps[len(steps) // 2]) if len(steps) else 0.0
 
 

@@ -46,9 +46,7 @@ def run(options: Namespace) -> int:
 
     if labels:
         say(f"labels found: {list_labels(labels, options.colors)}")
-    counts = (
-        f"{len(jobs) - failed} segmented, {len(paired) - len(jobs)} skipped, {failed + len(problems)} failed"
-    )
+    counts = f"{len(jobs) - failed} segmented, {len(paired) - len(jobs)} skipped, {failed + len(problems)} failed"
     say(f"{options.output}: {counts}")
     return 1 if failed or problems else 0
 

@@ -53,9 +53,7 @@ def _run_on(client: Any, jobs: list[Job], options: Namespace) -> Iterator[Result
             yield job, describe(error) if error else future.result()[0]
 
 
-def _run_in_pool(
-    waiting: deque[list[Job]], options: Namespace, workers: int
-) -> Generator[Result, None, list[Job]]:
+def _run_in_pool(waiting: deque[list[Job]], options: Namespace, workers: int) -> Generator[Result, None, list[Job]]:
     """Yield results until none waits or a worker dies, and return the jobs that were lost with it."""
     lost = []
     pool = ProcessPoolExecutor(workers, initializer=_start_worker)

@@ -23,9 +23,7 @@ def read_pair(
         axis = -1 if image.ndim > len(header.shape) else None
     if isinstance(axis, int):
         if image.ndim < 3 or not -image.ndim <= axis < image.ndim:
-            raise ValueError(
-                f"--channel-axis {axis} does not fit {image_path}, of size {size_text(image.shape)}"
-            )
+            raise ValueError(f"--channel-axis {axis} does not fit {image_path}, of size {size_text(image.shape)}")
         image, axis = np.moveaxis(image, axis, -1), -1
     if scribbles_path is None:
         from ..inputs import spatial_layout
@@ -33,9 +31,7 @@ def read_pair(
         return image, None, spatial_layout(image.shape, axis, None)[0]
     _check_orientation(scribbles_path, header)
     colors = dict(options.colors or [])
-    scribbles = read_scribbles(
-        scribbles_path, image, colors=colors, channel_axis=None if axis is None else -1
-    )
+    scribbles = read_scribbles(scribbles_path, image, colors=colors, channel_axis=None if axis is None else -1)
     return image, scribbles, scribbles.shape
 
 
@@ -79,15 +75,11 @@ def _owner(corners: Shape, scribbles: Array, labels: list[int]) -> int | None:
         return None  # the library says what is wrong with it
     starts, stops = np.maximum(corners, 0).reshape(2, -1)
     inside = scribbles[tuple(map(slice, starts, stops))]
-    shares = {
-        label: np.count_nonzero(inside == label) / np.count_nonzero(scribbles == label) for label in labels
-    }
+    shares = {label: np.count_nonzero(inside == label) / np.count_nonzero(scribbles == label) for label in labels}
     best = [label for label, share in shares.items() if share > 0.5 and share == max(shares.values())]
     if len(best) > 1:
         text = ",".join(map(str, corners))
-        raise ValueError(
-            f"--box {text} holds the marks of labels {best}; name one, as in --box {best[-1]}:{text}"
-        )
+        raise ValueError(f"--box {text} holds the marks of labels {best}; name one, as in --box {best[-1]}:{text}")
     return best[0] if best else None
 
 

@@ -96,9 +96,7 @@ def choose_method(options: Namespace) -> Any:
     settings = {name: getattr(options, name) for name in ("steepness", "alpha", "kernel_width")}
     settings = {name: value for name, value in settings.items() if value is not None} | dict(options.weight)
     if unknown := settings.keys() - known:
-        raise ValueError(
-            f"--method {options.method} has no setting {min(unknown)}; it has {', '.join(known)}"
-        )
+        raise ValueError(f"--method {options.method} has no setting {min(unknown)}; it has {', '.join(known)}")
     return kind(**settings)
 
 

@@ -25,14 +25,10 @@ def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
         if twins := next((paths for paths in found.values() if len(paths) > 1), None):
             problems.append(f"{' and '.join(map(str, twins))} share a name; rename one")
         elif missing := next((name for name, paths in found.items() if not paths), None):
-            problems.append(
-                f"{(found['image'] or found['scribbles'])[0]} has no {missing} in {folders[missing]}"
-            )
+            problems.append(f"{(found['image'] or found['scribbles'])[0]} has no {missing} in {folders[missing]}")
         else:
             # A cluster's workers have their own working folders.
-            paths = {
-                name: path.absolute() for name, path in (layers | {n: p[0] for n, p in found.items()}).items()
-            }
+            paths = {name: path.absolute() for name, path in (layers | {n: p[0] for n, p in found.items()}).items()}
             jobs.append(Job(outputs=_outputs(paths["image"], options), **paths))
     return jobs, problems
 

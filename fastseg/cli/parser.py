@@ -64,18 +64,14 @@ def _examples(lines: list[str]) -> str:
 
 
 def _add_demo(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", type=Path, default="fastseg-demo", metavar="DIR", help="%(default)s"
-    )
+    parser.add_argument("-o", "--output", type=Path, default="fastseg-demo", metavar="DIR", help="%(default)s")
 
 
 def _add_segment(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("image", type=Path, help="JPEG, PNG, TIFF, WebP, BMP, NIfTI or .npy")
     add("scribbles", type=Path, nargs="?", help="a label image or brush strokes; optional with --box")
-    add(
-        "-o", "--output", type=Path, required=True, metavar="FILE", help="labels: .png, .tif, .nii[.gz], .npy"
-    )
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help="labels: .png, .tif, .nii[.gz], .npy")
     for name, content in _EXTRAS.items():
         add(f"--{name}", type=Path, metavar="FILE", help=f"also write {content}")
     _add_segmentation(parser, "FILE")
@@ -119,9 +115,7 @@ def _add_segmentation(parser: ArgumentParser, path: str) -> None:
         metavar="COLOR=LABEL,...",
         help="the label of each brush, in place of the fixed palette: red=1,#00a2e8=2",
     )
-    add(
-        "--regions", type=values.regions, metavar=f"N|pixels|{path}", help="how many superpixels, or your own"
-    )
+    add("--regions", type=values.regions, metavar=f"N|pixels|{path}", help="how many superpixels, or your own")
     add("--mask", type=Path, metavar=path, help="pixels that are 0 in this image take no part")
     add("--spacing", type=values.spacing, metavar="Z,Y,X", help="voxel size (default: the file's)")
     add(

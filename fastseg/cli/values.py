@@ -15,16 +15,12 @@ def label(text: str) -> int:
     if name.isdecimal():
         return int(name)
     if name not in BRUSHES:
-        raise ArgumentTypeError(
-            f"{text!r} is no label; give a number from 0 up, or one of {', '.join(BRUSHES)}"
-        )
+        raise ArgumentTypeError(f"{text!r} is no label; give a number from 0 up, or one of {', '.join(BRUSHES)}")
     return BRUSHES[name]
 
 
 def box(text: str) -> Box:
-    match = re.fullmatch(
-        r"(?:([^:=]+)[:=])?(-?\d+(?:,-?\d+){3}(?:(?:,-?\d+){2})?)", re.sub(r"(?<=[,:=]) +", "", text)
-    )
+    match = re.fullmatch(r"(?:([^:=]+)[:=])?(-?\d+(?:,-?\d+){3}(?:(?:,-?\d+){2})?)", re.sub(r"(?<=[,:=]) +", "", text))
     if not match:
         raise ArgumentTypeError(f"{text!r} is not [LABEL:]TOP,LEFT,BOTTOM,RIGHT, or six numbers for a volume")
     return label(match[1]) if match[1] else None, tuple(map(int, match[2].split(",")))

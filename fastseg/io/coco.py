@@ -37,15 +37,11 @@ def write_coco(
     check_output(path, COCO_EXTENSIONS)
     labels = as_labels(labels)
     if labels.ndim != 2:
-        raise ValueError(
-            f"cannot write {path}: COCO holds no volumes, and the labels' shape is {labels.shape}"
-        )
+        raise ValueError(f"cannot write {path}: COCO holds no volumes, and the labels' shape is {labels.shape}")
     height, width = labels.shape
     flat = labels.ravel("F")
     starts = run_starts(flat)
-    runs = np.column_stack([starts, np.append(starts[1:], flat.size)])[
-        np.argsort(flat[starts], kind="stable")
-    ]
+    runs = np.column_stack([starts, np.append(starts[1:], flat.size)])[np.argsort(flat[starts], kind="stable")]
     values, firsts = np.unique(flat[runs[:, 0]], return_index=True)
     objects = {
         label: own

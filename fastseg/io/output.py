@@ -15,9 +15,7 @@ def check_output(path: FilePath, extensions: Collection[str], inputs: Iterable[F
     """Refuse a path that has the wrong extension, is one of the inputs, or is not in a folder."""
     for source in inputs:
         if same_file(path, source):
-            raise ValueError(
-                f"cannot write {path}: it would overwrite the input {source}; choose another name"
-            )
+            raise ValueError(f"cannot write {path}: it would overwrite the input {source}; choose another name")
     if extension(path) not in extensions:
         raise ValueError(
             f"cannot write {path}: that format is lossy or unfit for this output; use {', '.join(extensions)}"

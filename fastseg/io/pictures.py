@@ -44,18 +44,14 @@ def write_overlay(
     if scribbles is not None:
         marks = as_labels(scribbles, "scribbles")
         if marks.shape != labels.shape:
-            raise ValueError(
-                f"scribbles have shape {marks.shape}, but labels {labels.shape}; they must match"
-            )
+            raise ValueError(f"scribbles have shape {marks.shape}, but labels {labels.shape}; they must match")
         picture[_outline(marks, line_width)] = 255
         if marks.any():
             picture[marks != 0] = _colors(marks[marks != 0])
     _save(path, picture)
 
 
-def write_cutout(
-    path: FilePath, image: ArrayLike, labels: ArrayLike, *, background: int | None = None
-) -> None:
+def write_cutout(path: FilePath, image: ArrayLike, labels: ArrayLike, *, background: int | None = None) -> None:
     """Write the objects on a transparent ground, with a smooth edge, atomically.
 
     `image` has the shape of `labels`, with any channels last. Labels 0 and `background` are left out. With
@@ -97,9 +93,7 @@ def _as_rgb(image: ArrayLike, shape: tuple[int, ...]) -> Array:
     """An 8-bit RGB copy of the first three channels. Other depths are stretched, outliers aside."""
     pixels = np.asarray(image)
     if shape not in (pixels.shape, pixels.shape[:-1]):
-        raise ValueError(
-            f"image has shape {pixels.shape}, but labels {shape}; they must match, channels last"
-        )
+        raise ValueError(f"image has shape {pixels.shape}, but labels {shape}; they must match, channels last")
     pixels = pixels.reshape(*shape, -1)
     channels = [(0, 0, 0), (0, 1, 0), (0, 1, 2)][min(pixels.shape[-1], 3) - 1]
     pixels = np.stack([pixels[..., channel] for channel in channels], axis=-1)
@@ -107,9 +101,7 @@ def _as_rgb(image: ArrayLike, shape: tuple[int, ...]) -> Array:
         return pixels
     values = pixels.astype(np.float32)
     finite = values[np.isfinite(values)]
-    low, high = (
-        np.percentile(finite[:: 1 + 3 * (finite.size // 10**6)], [0.1, 99.9]) if finite.size else (0, 1)
-    )
+    low, high = np.percentile(finite[:: 1 + 3 * (finite.size // 10**6)], [0.1, 99.9]) if finite.size else (0, 1)
     if low == high:
         low, high = finite.min(), finite.max()
     return np.nan_to_num(((values - low) * (255 / (high - low or 1))).clip(0, 255)).round().astype(np.uint8)

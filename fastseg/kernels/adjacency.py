@@ -59,9 +59,7 @@ def _contacts(ids: Array, colours: Array, face_area: Array) -> tuple[Array, Arra
                     a, b = colours[c, z, y], colours[c, oz, oy, ox:]
                     for x in range(len(b)):
                         squares[x] = (a[x] - b[x]) * (a[x] - b[x]) + (squares[x] if c else f32(0))
-                last = _add_contacts(
-                    ids[z, y], ids[oz, oy, ox:], squares, face_area[axis], at, ends, measures, last
-                )
+                last = _add_contacts(ids[z, y], ids[oz, oy, ox:], squares, face_area[axis], at, ends, measures, last)
     return ends[0, 1 : last + 1], ends[1, 1 : last + 1], measures[1:]
 
 

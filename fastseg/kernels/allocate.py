@@ -1,6 +1,6 @@
 """`np.empty`, `np.zeros` and `np.full` for kernels.
 
-Numba compiles its own afresh for each dtype and kind of shape, which adds two seconds to the first result.
+Numba compiles its own afresh for each dtype and kind of shape, which delays the first result.
 These emit the same code in place.
 """
 
@@ -17,12 +17,8 @@ def _allocation(shape: Any, *rest: Any, zero: bool = False) -> tuple[Any, Any]:
     kind = types.Array(dtype.dtype, len(shape) if isinstance(shape, types.BaseTuple) else 1, "C")
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        extents = (
-            cgutils.unpack_tuple(builder, arguments[0])
-            if isinstance(shape, types.BaseTuple)
-            else arguments[:1]
-        )
-        given = shape if isinstance(shape, types.BaseTuple) else [shape]
+        extents = cgutils.unpack_tuple(builder, arguments[0]) if isinstance(shape, types.BaseTuple) else arguments[:1]
+        given: Any = shape if isinstance(shape, types.BaseTuple) else [shape]
         extents = [context.cast(builder, n, of, types.intp) for n, of in zip(extents, given, strict=True)]
         array = arrayobj._empty_nd_impl(context, builder, kind, extents)  # type: ignore[attr-defined]
         if zero:

@@ -57,10 +57,7 @@ def _survey(
     for cz in range(max(z - slices, 0), min(z + slices + 1, len(cells))):
         weight = f32(1.5 - abs((window.z + 0.5) / grid.cell[0] - 0.5 - cz))
         for y in range(window.rows):
-            own, ids = (
-                cells[cz, window.top + y, window.left :],
-                grid.regions[cz, window.top + y, window.left :],
-            )
+            own, ids = (cells[cz, window.top + y, window.left :], grid.regions[cz, window.top + y, window.left :])
             for x in range(window.columns):
                 region = ids[x]
                 if region == len(seen):  # outside the mask
@@ -121,9 +118,7 @@ def _score(
             site = i64(region)
             while site >= 0:
                 if sites.label[site] == labels[at]:
-                    _add_likeness(
-                        window, buffers, sites, site, (window.z + 0.5) / deep - 0.5, buffers[_SCORES + at]
-                    )
+                    _add_likeness(window, buffers, sites, site, (window.z + 0.5) / deep - 0.5, buffers[_SCORES + at])
                 site = i64(sites.following[site])
         enlarge(window, grid.cell, shares[at], prior)
         clear(window, other)
@@ -193,23 +188,12 @@ def _store(
 
 @kernel
 def refine(
-    grid: Grid,
-    cells: Array,
-    sites: Sites,
-    values: Array,
-    flags: Array,
-    marks: Array,
-    out: Array,
-    start: int,
-    stop: int,
+    grid: Grid, cells: Array, sites: Sites, values: Array, flags: Array, marks: Array, out: Array, start: int, stop: int
 ) -> None:
     """Repaint the boundaries in the MIXED tiles of some rows of tiles."""
     cell, buffers = grid.cell, new_buffers(grid.cell, _COLOURS + len(grid.colours))
     seen, nearby = zeros(sites.regions, np.bool_), empty(3 * SIDE * SIDE + 1, np.uint32)
-    labels, shares = (
-        empty(_MOST_LABELS + 2, np.int32),
-        empty((_MOST_LABELS + 2, SIDE, SIDE), np.float32),
-    )
+    labels, shares = (empty(_MOST_LABELS + 2, np.int32), empty((_MOST_LABELS + 2, SIDE, SIDE), np.float32))
     local = empty(_MOST_LABELS, np.int64)
     for row in range(start, stop):
         cz, ty = divmod(row, flags.shape[1])

@@ -29,9 +29,7 @@ def _capsule_span(y: int, y0: float, x0: float, y1: float, x1: float, radius: fl
 
 
 @kernel
-def brush_runs(
-    points: Array, radius: float, shape: Array, strides: Array, along_rows: bool, value: int
-) -> Array:
+def brush_runs(points: Array, radius: float, shape: Array, strides: Array, along_rows: bool, value: int) -> Array:
     """Runs of `value` under discs that sweep along `points` (slice, row, column), clipped to `shape`.
 
     `strides` give the flat index of a position, so any axis of a volume can be the slices'. Columns make
@@ -42,11 +40,7 @@ def brush_runs(
         a, b = points[max(end - 1, 0)], points[end]
         for z in range(max(int(min(a[0], b[0])), 0), min(int(max(a[0], b[0])) + 1, shape[0])):
             # The part of the segment that lies in this slice.
-            s, t = (
-                (0.0, 1.0)
-                if a[0] == b[0]
-                else ((z - 0.5 - a[0]) / (b[0] - a[0]), (z + 0.5 - a[0]) / (b[0] - a[0]))
-            )
+            s, t = (0.0, 1.0) if a[0] == b[0] else ((z - 0.5 - a[0]) / (b[0] - a[0]), (z + 0.5 - a[0]) / (b[0] - a[0]))
             s, t = min(max(s, 0.0), 1.0), min(max(t, 0.0), 1.0)
             y0, x0 = a[1] + s * (b[1] - a[1]), a[2] + s * (b[2] - a[2])
             y1, x1 = a[1] + t * (b[1] - a[1]), a[2] + t * (b[2] - a[2])

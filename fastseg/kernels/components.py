@@ -41,11 +41,7 @@ def connect_runs(values: Array) -> tuple[Array, Array, Array, int]:
     piece, and the number of pieces.
     """
     depth, height, width = values.shape
-    runs, starts, count = (
-        empty(values.shape, np.uint32),
-        empty(values.size + 1, np.uint32),
-        u64(0),
-    )
+    runs, starts, count = (empty(values.shape, np.uint32), empty(values.size + 1, np.uint32), u64(0))
     for z in range(depth):
         for y in range(height):
             count = _number_runs(values[z, y], (z * height + y) * width, count, runs[z, y], starts)

@@ -39,14 +39,7 @@ def _compare(block: Array, size: int, points: Array, sample: int, weight: np.flo
 
 @kernel
 def add_density(
-    points: Array,
-    owner: Array,
-    samples: Array,
-    labels: Array,
-    weights: Array,
-    most: int,
-    found: Array,
-    mass: Array,
+    points: Array, owner: Array, samples: Array, labels: Array, weights: Array, most: int, found: Array, mass: Array
 ) -> None:
     """Compare every region with the `samples` of its owner in each channel, or with `most` of them.
 
@@ -72,11 +65,7 @@ def add_density(
                 for pick in range(used):
                     at = own[pick * len(own) // used]
                     _compare(block, size, points, samples[at], weights[at], out)
-                density, like, near = (
-                    found[DENSITY, channel],
-                    found[LIKENESS, channel],
-                    found[NEARNESS, channel],
-                )
+                density, like, near = (found[DENSITY, channel], found[LIKENESS, channel], found[NEARNESS, channel])
                 for i in range(len(regions)):
                     region = regions[i]
                     density[region] += out[DENSITY, i] * f32(len(own) / used)

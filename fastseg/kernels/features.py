@@ -61,11 +61,7 @@ def edge_strengths(points: Array, ends: Array, area: Array, step: Array, contras
     for edge in range(len(area)):
         distance[edge] = np.sqrt(distance[edge])
     share = CONTRAST * contrast / (1 + CONTRAST * contrast)
-    between, across, unit = (
-        f32((1 - share) * _over_mean(distance)),
-        f32(share * _over_mean(step)),
-        _over_mean(area),
-    )
+    between, across, unit = (f32((1 - share) * _over_mean(distance)), f32(share * _over_mean(step)), _over_mean(area))
     for edge in range(len(area)):
         own = distance[edge] = between * distance[edge] + across * step[edge]
         affinity[edge] = unit * area[edge] * decay(f32(SHARPNESS) * own)

@@ -18,9 +18,7 @@ def frame_areas(ids: Array, count: int, face_area: Array) -> Array:
         for y in range(height):
             area[ids[z, y, 0]] += face_area[2]
             area[ids[z, y, width - 1]] += face_area[2]
-            faces = face_area[0] * ((z == 0) + (z == depth - 1)) + face_area[1] * (
-                (y == 0) + (y == height - 1)
-            )
+            faces = face_area[0] * ((z == 0) + (z == depth - 1)) + face_area[1] * ((y == 0) + (y == height - 1))
             for x in range(width if faces else 0):
                 area[ids[z, y, x]] += faces
     return area[:count]

@@ -7,9 +7,7 @@ from .jit import Array, f32, kernel
 
 
 @kernel
-def component_costs(
-    colours: Array, means: Array, whitening: Array, offsets: Array, start: int, stop: int
-) -> Array:
+def component_costs(colours: Array, means: Array, whitening: Array, offsets: Array, start: int, stop: int) -> Array:
     """Each component's negative log density (components, stop - start) at colours[:, start:stop].
 
     It is offsets[g] + ½ |(colour - means[g]) @ whitening[g]|², where `whitening` is upper triangular.

@@ -15,9 +15,7 @@ class Grid(NamedTuple):
     cell: tuple[int, int, int]  # pixels in a cell along each axis
     lab: bool  # whether colours are CIELAB, or else levels scaled to 0-100
     colours: Array  # float32 (channel, z, y, x), of each cell
-    regions: (
-        Array  # uint32 (z, y, x): each cell's region; the region count itself stands for outside the mask
-    )
+    regions: Array  # uint32 (z, y, x): each cell's region; the region count itself stands for outside the mask
 
     def to_pixels(self, cells: Array) -> Array:
         """A new array that repeats each cell's value over its pixels."""
@@ -27,9 +25,7 @@ class Grid(NamedTuple):
 
 
 @helper
-def neighbours(
-    i: int, z: int, y: int, x: int, depth: int, height: int, width: int
-) -> tuple[tuple[bool, int], ...]:
+def neighbours(i: int, z: int, y: int, x: int, depth: int, height: int, width: int) -> tuple[tuple[bool, int], ...]:
     """For each face of cell i at (z, y, x): whether a cell lies beyond it, and that cell's flat index."""
     return (
         (x > 0, i - 1),
@@ -45,7 +41,5 @@ def neighbours(
 def in_box(boxes: Array, at: int, z: int, y: int, x: int) -> bool:
     """Whether boxes[at], three starts and three stops, holds a pixel."""
     return bool(
-        boxes[at, 0] <= z < boxes[at, 3]
-        and boxes[at, 1] <= y < boxes[at, 4]
-        and boxes[at, 2] <= x < boxes[at, 5]
+        boxes[at, 0] <= z < boxes[at, 3] and boxes[at, 1] <= y < boxes[at, 4] and boxes[at, 2] <= x < boxes[at, 5]
     )

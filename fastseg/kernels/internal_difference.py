@@ -11,14 +11,7 @@ _BATCH = 8192  # pixels whose regions share one run of Kruskal, so that it stays
 
 @kernel
 def internal_difference(
-    regions: Array,
-    colours: Array,
-    first: Array,
-    members: Array,
-    rank: Array,
-    out: Array,
-    start: int,
-    stop: int,
+    regions: Array, colours: Array, first: Array, members: Array, rank: Array, out: Array, start: int, stop: int
 ) -> None:
     """Fill out[start:stop]. Region r's pixels are members[first[r]:first[r + 1]], and `rank` inverts `members`."""
     _, height, width = regions.shape

@@ -1,15 +1,14 @@
 """Numba's options, in one place."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
 from numba.core.compiler import Compiler
+
+from .cache import Cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,19 +28,6 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "nsz", "reassoc"},
     "no_cfunc_wrapper": True,
 }
-
-# Numba dates a cached function by its own file alone, and so misses edits to the kernels that it calls.
-_SOURCES = hashlib.sha256(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
-
-
-class _Cache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _SOURCES.hexdigest(), numba.config.BOUNDSCHECK  # type: ignore[attr-defined]
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a full disk costs the next process its cache, not this one its result
-            super().save_overload(signature, compiled)
 
 
 class _Inlined(Compiler):
@@ -63,7 +49,7 @@ def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and cache on disk wherever a folder is writable."""
     compiled = _compile(function)
     with suppress(RuntimeError):  # no folder is
-        compiled._cache = _Cache(function)
+        compiled._cache = Cache(function)
     return compiled
 
 

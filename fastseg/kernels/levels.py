@@ -5,6 +5,7 @@ import numpy as np
 from .jit import Array, kernel
 
 TOP_LEVEL = 65535
+HOT_LEVEL = 2.01 * TOP_LEVEL
 
 # Not 0.5: evenly spaced samples fall on exact halves, where rounding noise would pick the level.
 _ROUNDING = 0.4871
@@ -31,10 +32,16 @@ def paired_extremes(samples: Array, offsets: Array, low: Array, high: Array, sta
 
 
 @kernel
-def quantise(samples: Array, low: Array, gain: Array, levels: Array, start: int, stop: int) -> None:
-    """Fill levels[start:stop] with (sample - low) × gain, clipped. `low` and `gain` repeat along the samples."""
+def quantise(samples: Array, low: Array, gain: Array, levels: Array, start: int, stop: int) -> bool:
+    """Fill levels[start:stop] with (sample - low) × gain, clipped. `low` and `gain` repeat along the samples.
+
+    Returns whether any sample is hot, that is above HOT_LEVEL before clipping.
+    """
+    hot = False
     for first in range(start, stop, len(low)):
         source, target = samples[first : min(first + len(low), stop)], levels[first:]
         for i in range(len(source)):
             level = (np.float64(source[i]) - low[i]) * gain[i] + _ROUNDING
             target[i] = np.int32(min(max(level, 0.0), TOP_LEVEL))
+            hot |= level > HOT_LEVEL
+    return hot

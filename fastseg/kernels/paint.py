@@ -9,15 +9,7 @@ from .tiles import CLEAN, MIXED, TILE
 
 @helper
 def _fill_row_of_tiles(
-    grid: Grid,
-    cells: Array,
-    values: Array,
-    flags: Array,
-    cz: int,
-    top: int,
-    marks: Array,
-    out: Array,
-    line: Array,
+    grid: Grid, cells: Array, values: Array, flags: Array, cz: int, top: int, marks: Array, out: Array, line: Array
 ) -> None:
     (depth, height, width), (deep, tall, wide) = out.shape, grid.cell
     end = 0
@@ -60,15 +52,7 @@ def paint(
 
 @kernel
 def confine(
-    grid: Grid,
-    boxed: Array,
-    boxes: Array,
-    spare: Array,
-    flags: Array,
-    marks: Array,
-    out: Array,
-    start: int,
-    stop: int,
+    grid: Grid, boxed: Array, boxes: Array, spare: Array, flags: Array, marks: Array, out: Array, start: int, stop: int
 ) -> None:
     """Give unmarked pixels that lie outside their label's box the `spare` value of their region.
 

@@ -7,13 +7,13 @@ from .density import DENSITY, LIKENESS, NEARNESS
 from .jit import Array, f32, kernel
 
 MASS_POWER = 1.9
-"""Density is divided by the samples' mass to this power. Above 1, a label with few samples gets the benefit of doubt."""
+"""Density is divided by the samples' mass to this power. Above 1, few samples get the benefit of the doubt."""
 
 NEAREST, TAIL = 8e-3, 3e-5
 """The weights of the most alike sample, and of its fourth root, which still orders colours unlike any sample."""
 
 FARTHEST = 1.3
-"""No label counts as farther than this times the typical distance to a sample: one stroke may stand for a whole ground."""
+"""No label counts as farther than this times the typical distance: one stroke may stand for a whole ground."""
 
 
 @kernel

@@ -9,7 +9,7 @@ from .features import decay
 from .jit import Array, f32, kernel
 
 COLOUR_EDGE = 0.65  # how fast affinity falls with the change in the posterior
-CUT = 5.6  # cutting the tree costs this times affinity ** (7 / 8)
+CUT = 17.0  # cutting the tree costs this times affinity ** (7 / 8)
 FLOOR = 1e-3  # of a belief, so that no label's cost is infinite
 
 
@@ -33,13 +33,7 @@ def ranking_system(
 
 @kernel
 def tree_costs(
-    belief: Array,
-    weight: Array,
-    seeded: Array,
-    channel: Array,
-    links: Array,
-    affinity: Array,
-    smoothness: float,
+    belief: Array, weight: Array, seeded: Array, channel: Array, links: Array, affinity: Array, smoothness: float
 ) -> tuple[Array, Array]:
     """The DP's costs (regions, channels) with hard seeds, and the cost of cutting each of the tree's `links`."""
     costs, cut = empty((len(weight), len(belief)), np.float32), empty(len(links), np.float32)

@@ -19,9 +19,7 @@ class Beliefs(NamedTuple):
 
 
 @helper
-def _fill_row(
-    grid: Grid, beliefs: Beliefs, marks: Array, labels: Array, z: int, y: int, scores: Array
-) -> None:
+def _fill_row(grid: Grid, beliefs: Beliefs, marks: Array, labels: Array, z: int, y: int, scores: Array) -> None:
     (height, width), dy, dx = labels.shape, _NEAR * grid.cell[1], _NEAR * grid.cell[2]
     line, above, below = labels[y], labels[max(y - dy, 0)], labels[min(y + dy, height - 1)]
     regions, own, out = grid.regions[z // grid.cell[0], y // grid.cell[1]], u64(0), scores[:, z, y]
@@ -34,9 +32,7 @@ def _fill_row(
             rest = f32(0)
             if marks[y, x] == 0 and (grid.mask.size == 0 or grid.mask[z, y, x]):
                 for c in range(len(planes)):
-                    if planes[c] != own and (
-                        len(beliefs.boxes) == 0 or in_box(beliefs.boxes, planes[c], z, y, at)
-                    ):
+                    if planes[c] != own and (len(beliefs.boxes) == 0 or in_box(beliefs.boxes, planes[c], z, y, at)):
                         rest += weights[c]
             if rest == 0:
                 out[own, x] = 1

@@ -70,11 +70,7 @@ def first_marks(grid: Grid, marks: Array, split: Array, values: Array, labels: A
         for z in range(cz * grid.cell[0], min((cz + 1) * grid.cell[0], marks.shape[0])):
             for y in range(cy * grid.cell[1], min((cy + 1) * grid.cell[1], marks.shape[1])):
                 for x in range(cx * grid.cell[2], min((cx + 1) * grid.cell[2], marks.shape[2])):
-                    if (
-                        sources[at] < 0
-                        and marks[z, y, x] != 0
-                        and (grid.mask.size == 0 or grid.mask[z, y, x])
-                    ):
+                    if sources[at] < 0 and marks[z, y, x] != 0 and (grid.mask.size == 0 or grid.mask[z, y, x]):
                         sources[at] = labels[position(values, i64(marks[z, y, x]))]
     return sources
 
@@ -99,9 +95,7 @@ def grow_marks(grid: Grid, means: Array, state: Array, split: Array, sources: Ar
             cost[at], labels[i] = 0, sources[at]
             size = push(heap, size, bits[at], at)
         else:
-            cost[at] = (
-                np.inf if state[region] == CONTESTED else _REACH + _colour_gap(colours, i, means, region)
-            )
+            cost[at] = np.inf if state[region] == CONTESTED else _REACH + _colour_gap(colours, i, means, region)
     while size > 0:
         _, at, size = pop(heap, size)
         if done[at]:

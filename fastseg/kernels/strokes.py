@@ -1,6 +1,6 @@
 """From groups of marks to seeded regions and strokes.
 
-A group is given by its region, label, the share of the region that it covers, and means (rows of z, y, x in cells, then colour).
+A group has a region, a label, the share of the region that it covers, and means (rows of z, y, x, then colour).
 """
 
 import numpy as np
@@ -17,13 +17,7 @@ _TOUCH_UP = 12  # in hundredths of the image's diagonal
 
 @kernel
 def seed_regions(
-    links: Links,
-    means: Array,
-    spread: Array,
-    region: Array,
-    label: Array,
-    share: Array,
-    marks: Array,
+    links: Links, means: Array, spread: Array, region: Array, label: Array, share: Array, marks: Array
 ) -> Array:
     """Each region's seed label or -1: the label most marked in it, if those marks speak for the whole region.
 
@@ -47,14 +41,7 @@ def seed_regions(
 
 @kernel
 def trace_strokes(
-    links: Links,
-    place: Array,
-    width: float,
-    seeds: Array,
-    region: Array,
-    label: Array,
-    marks: Array,
-    labels: int,
+    links: Links, place: Array, width: float, seeds: Array, region: Array, label: Array, marks: Array, labels: int
 ) -> tuple[Array, Array, Array]:
     """Returns the seeded regions, the stroke that each belongs to, and whether that stroke is a touch-up.
 

@@ -20,9 +20,7 @@ def two_hop_edges(links: Links, seeds: Array, labels: int) -> Array:
     for node in range(count):
         degree = i64(links.start[node + 1] - links.start[node])
         keys[node] = seeds[node] if seeds[node] >= 0 else labels
-        bound += (degree * (degree - 1) // 2 if degree <= MOST_LINKS else 0) + MOST_LINKS // 2 * (
-            seeds[node] >= 0
-        )
+        bound += (degree * (degree - 1) // 2 if degree <= MOST_LINKS else 0) + MOST_LINKS // 2 * (seeds[node] >= 0)
     ends, seen, edges = empty((2, bound), np.uint32), full(count, -1, np.int32), 0
     for node in range(count):
         for near in links.neighbour[links.start[node] : links.start[node + 1]]:

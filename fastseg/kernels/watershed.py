@@ -17,11 +17,7 @@ def gradient(colours: Array, slope: Array, start: int, stop: int) -> None:
         for x in range(width):
             out[x] = 0
         for c in range(channels):
-            line, above, below = (
-                colours[c, z, y],
-                colours[c, z, max(y - 1, 0)],
-                colours[c, z, min(y + 1, height - 1)],
-            )
+            line, above, below = (colours[c, z, y], colours[c, z, max(y - 1, 0)], colours[c, z, min(y + 1, height - 1)])
             front, back = colours[c, max(z - 1, 0), y], colours[c, min(z + 1, depth - 1), y]
             for x in range(width):
                 sums[x + 1], steps[x + 1] = above[x] + line[x] + line[x] + below[x], below[x] - above[x]

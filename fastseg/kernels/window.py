@@ -127,12 +127,7 @@ def diffuse(window: Window, source: Array, target: Array, links: Array, across: 
     """One step of diffusion along the links that go across (links[0]) and down (links[1])."""
     m = window.margin
     own, out, rightward, downward = source[m:], target[m:], links[0, m:], links[1, m:]
-    left, right, above, below = (
-        source[m - across :],
-        source[m + across :],
-        source[m - down :],
-        source[m + down :],
-    )
+    left, right, above, below = (source[m - across :], source[m + across :], source[m - down :], source[m + down :])
     leftward, upward = links[0, m - across :], links[1, m - down :]
     for i in range(window.size):
         sideways = leftward[i] * (left[i] - own[i]) + rightward[i] * (right[i] - own[i])

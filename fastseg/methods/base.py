@@ -24,9 +24,7 @@ class Guesses(NamedTuple):
 
 class Solution(NamedTuple):
     label: Array  # int32, for each region
-    beliefs: Callable[
-        [], tuple[Array, Array]
-    ]  # candidate labels and their weights, both (candidates, regions)
+    beliefs: Callable[[], tuple[Array, Array]]  # candidate labels and their weights, both (candidates, regions)
 
 
 class Method(ABC):

@@ -18,9 +18,7 @@ _VOTERS = 128
 _SAMPLES = 4096
 
 
-def candidates(
-    graph: Graph, features: Features, samples: Array, labels: int, background: int
-) -> tuple[Array, Array]:
+def candidates(graph: Graph, features: Features, samples: Array, labels: int, background: int) -> tuple[Array, Array]:
     """Returns each label's channel, and each channel's label at every region (channels, regions)."""
     regions = len(samples)
     if labels <= CHANNELS:
@@ -55,7 +53,5 @@ def _votes(appearance: Array, samples: Array, labels: int) -> Array:
     if len(sampled) == 0:
         return np.zeros(labels)
     voters = appearance[:, :: len(samples) // _VOTERS + 1]
-    gaps = np.sum(
-        [(a[:, None] - b) ** 2 for a, b in zip(voters, appearance[:, sampled], strict=True)], axis=0
-    )
+    gaps = np.sum([(a[:, None] - b) ** 2 for a, b in zip(voters, appearance[:, sampled], strict=True)], axis=0)
     return np.bincount(samples[sampled[gaps.argmin(axis=1)]], minlength=labels).astype(float)

@@ -22,12 +22,8 @@ _GUESS_WEIGHT, _GUESS_PULL = 0.2, 0.036
 _FRAME_WEIGHT, _FRAME_PULL = 0.057, 0.036
 _UNMARKED_FRAME = 0.2  # scales both where the frame is all that the background has
 
-_OWNERSHIP = (
-    12  # the frame counts as its owner's share of it to this power: 90% gives 0.3, 70% next to nothing
-)
-_BALANCE = (
-    0.25  # a label's ranking is divided by its marks to this power, so that drawing more is no advantage
-)
+_OWNERSHIP = 12  # the frame counts as its owner's share of it to this power: 90% gives 0.3, 70% next to nothing
+_BALANCE = 0.25  # a label's ranking is divided by its marks to this power, so that drawing more is no advantage
 _ORDINARY_REGIONS = 1900
 _MOST_SAMPLES, _MOST_FRAME_SAMPLES = 256, 64
 
@@ -35,9 +31,7 @@ _MOST_SAMPLES, _MOST_FRAME_SAMPLES = 256, 64
 class Evidence:
     """Samples of each label, from marks, boxes and the frame."""
 
-    def __init__(
-        self, graph: Graph, features: Features, seeds: Seeds, marked: Array, guesses: Guesses
-    ) -> None:
+    def __init__(self, graph: Graph, features: Features, seeds: Seeds, marked: Array, guesses: Guesses) -> None:
         self._graph, self._boxed, labels = graph, bool(guesses.inside), len(seeds.values)
         samples = np.where(marked >= 0, marked, guesses.label) if self._boxed else marked
         self.channel_of, self.owner = candidates(graph, features, samples, labels, seeds.background)
@@ -69,9 +63,7 @@ class Evidence:
         """Take the frame as weak marks of the background or, if that is -1, of the label around the others."""
         model, rim = self._model, self._graph.rim
         if background < 0:
-            background, share = frame_owner(
-                rim, self._graph.frame, self.owner, model.found[NEARNESS], len(self.marks)
-            )
+            background, share = frame_owner(rim, self._graph.frame, self.owner, model.found[NEARNESS], len(self.marks))
             weight *= share**_OWNERSHIP
         elif self.marks[background] == 0:
             weight = _UNMARKED_FRAME
@@ -79,9 +71,7 @@ class Evidence:
             trust = frame_trust(rim, self.owner, model.found, model.mass, background)
             weights = np.minimum(trust * f32(_FRAME_WEIGHT * weight), 1)
             model.add(rim, np.full(len(rim), background, np.int32), weights, _MOST_FRAME_SAMPLES)
-            self.pull[self.channel_of[background], rim] += trust * f32(
-                _FRAME_PULL * weight * self._coarseness
-            )
+            self.pull[self.channel_of[background], rim] += trust * f32(_FRAME_PULL * weight * self._coarseness)
             self.supported[rim[trust > 0.5]] = background
 
     def posterior(self, nearness: float) -> Array:
@@ -95,9 +85,7 @@ class Evidence:
     def beliefs(self, ranking: Array) -> Array:
         """Positive weights for each channel at each region, from the ranking of all channels but the last."""
         most = max(self.marks.tolist()) + 1e-3
-        scale = np.array(
-            [(marks or most) ** -(0 if self._boxed else _BALANCE) for marks in self.marks.tolist()], f32
-        )
+        scale = np.array([(marks or most) ** -(0 if self._boxed else _BALANCE) for marks in self.marks.tolist()], f32)
         belief = balanced_beliefs(ranking, self.owner, scale)
         if self._boxed:
             belief[self._barred] = 1e-30

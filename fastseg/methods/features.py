@@ -21,9 +21,7 @@ class Features(NamedTuple):
 
 def describe(graph: Graph, texture: float = 1.0, contrast: float = 1.0) -> Features:
     regions, points = len(graph.size), region_points(graph.place, graph.spread, graph.colour, float(texture))
-    distance, affinity, least = edge_strengths(
-        points, graph.ends, graph.area, graph.contrast, float(contrast)
-    )
+    distance, affinity, least = edge_strengths(points, graph.ends, graph.area, graph.contrast, float(contrast))
     spanning = kruskal(graph.ends, distance, regions)
     tree, hierarchy = orient(graph.ends, spanning, regions), cluster(graph.ends, spanning, regions)
     return Features(points, graph.size / graph.mean_size, distance, affinity, least, tree, hierarchy)

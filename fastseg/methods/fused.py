@@ -65,7 +65,7 @@ class Fused(Method):
         if min(shape) > 1:
             return min(3 * pixels**0.6, 30_000)
         # Past an ordinary photo, more pixels mostly show the same objects larger.
-        return min(1.1 * pixels**0.6, 13.5 * pixels**0.4, 16_000)
+        return min(1.1 * pixels**0.6, 31 * math.cbrt(pixels))
 
     def cell_size(self, shape: tuple[int, ...], spacing: tuple[float, ...], regions: float) -> list[float]:
         steps = region_steps(shape, spacing, max(regions, self.region_count(shape)))
@@ -96,16 +96,12 @@ class Fused(Method):
             overruled = belief[channel[waiting], np.arange(belief.shape[1])] < _AGREES * belief.sum(axis=0)
             if not overruled.any():
                 break
-            heeded = (
-                waiting if last_round else np.bincount(stroke[waiting], overruled, len(stroke))[stroke] > 0
-            )
+            heeded = waiting if last_round else np.bincount(stroke[waiting], overruled, len(stroke))[stroke] > 0
             evidence.add_marks(seeded[heeded], label[heeded])
             waiting, ranked = waiting & ~heeded, self._rank(graph, prepared, evidence, ranked)
 
         tree, smoothness = prepared.tree, float(self.smoothness)
-        costs, cut = tree_costs(
-            ranked.belief, prepared.weight, seeded, channel, tree.edge, ranked.affinity, smoothness
-        )
+        costs, cut = tree_costs(ranked.belief, prepared.weight, seeded, channel, tree.edge, ranked.affinity, smoothness)
         chosen = tree_dp_potts(tree, costs, cut)
         result, anchored = settle(
             chosen, evidence.owner, ranked.posterior, graph.frame, marked, evidence.supported, labels

@@ -64,11 +64,7 @@ class LGC(Method):
             ranking[:-1] *= ranking[:-1] >= means
             ranking[-1] = means.min() + 1e-6
         elif len(ranking) == 2:
-            back = (
-                seeds.background
-                if seeds.background >= 0
-                else int((ranking * graph.frame).sum(axis=1).argmax())
-            )
+            back = seeds.background if seeds.background >= 0 else int((ranking * graph.frame).sum(axis=1).argmax())
             product = ranking[1 - back] * (1 - ranking[back])  # equation 9
             ranking[1 - back], ranking[back] = product, product.mean()  # equation 10
         labels = np.where(marked >= 0, marked, ranking.argmax(axis=0)).astype(np.int32)

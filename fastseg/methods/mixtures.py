@@ -63,9 +63,7 @@ def colour_costs(colours: Array, sample: Array) -> Array:
 
     def score(start: int, stop: int) -> None:
         for first in range(start * _BLOCK, stop * _BLOCK, _BLOCK):
-            each = component_costs(
-                colours, model[0], model[1], model[2], first, min(first + _BLOCK, len(costs))
-            )
+            each = component_costs(colours, model[0], model[1], model[2], first, min(first + _BLOCK, len(costs)))
             least = each.min(axis=0)
             costs[first : first + _BLOCK] = least - np.log(np.exp(np.maximum(least - each, -30)).sum(axis=0))
 

@@ -22,8 +22,6 @@ class System(NamedTuple):
 
         def solve_rows(start: int, stop: int) -> None:
             for row in range(start, stop):
-                conjugate_gradient(
-                    *self[:3], self.hierarchy.above, inverse, right[row], x[row], steps, tolerance
-                )
+                conjugate_gradient(*self[:3], self.hierarchy.above, inverse, right[row], x[row], steps, tolerance)
 
         in_bands(solve_rows, count=len(x), pixels=10 * len(x) * len(self.weights))

@@ -42,9 +42,7 @@ def name_brushes(
         offered.add(free_label(offered))
     for label in offered:
         if check_label("a brush's label", label, dtype) > MAX_LABEL:
-            raise ValueError(
-                f"a brush's label is {label}, but the editor takes up to {MAX_LABEL}: renumber it"
-            )
+            raise ValueError(f"a brush's label is {label}, but the editor takes up to {MAX_LABEL}: renumber it")
     return {
         label: names.get(label, "Background" if label == background else f"Label {label}")
         for label in sorted(map(int, offered))

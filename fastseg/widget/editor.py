@@ -56,9 +56,7 @@ class Editor(anywidget.AnyWidget):
         self._mutex = threading.Lock()
         self._offer({*marked_labels(self._canvas.scribbles), *self._canvas.boxes}, names)
         spacing = np.broadcast_to(1 if spacing is None else spacing, len(shape)).tolist()
-        self.set_trait(
-            "_image_info", {"shape": shape, "spacing": spacing, "channels": list(self._picture.channels)}
-        )
+        self.set_trait("_image_info", {"shape": shape, "spacing": spacing, "channels": list(self._picture.channels)})
         super().__init__()
         self.on_msg(self._receive)
 
@@ -125,9 +123,7 @@ class Editor(anywidget.AnyWidget):
             finally:
                 # The browser sends nothing more until it is answered.
                 canvas = self._canvas
-                reply.update(
-                    boxes=list(canvas.boxes.items()), can_undo=canvas.can_undo, can_redo=canvas.can_redo
-                )
+                reply.update(boxes=list(canvas.boxes.items()), can_undo=canvas.can_undo, can_redo=canvas.can_redo)
                 self.send(reply, [*buffers, bytes(request["padding"])])
 
     def _try(self, edit: Message, reply: Message) -> tuple[slice, ...] | None:

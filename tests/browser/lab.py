@@ -49,9 +49,7 @@ def running_lab():
         settings.mkdir(parents=True)
         (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
         (settings / "themes.jupyterlab-settings").write_text('{"adaptive-theme": true}')
-        private = {
-            f"JUPYTER_{kind}_DIR": str(folder / kind.lower()) for kind in ("CONFIG", "DATA", "RUNTIME")
-        }
+        private = {f"JUPYTER_{kind}_DIR": str(folder / kind.lower()) for kind in ("CONFIG", "DATA", "RUNTIME")}
         private |= {"IPYTHONDIR": str(folder / "ipython"), "JUPYTER_TOKEN": secrets.token_hex()}
         command = [sys.executable, "-m", "jupyterlab", *LAB_FLAGS]
         with open(folder / "lab.log", "w") as log:
@@ -83,9 +81,7 @@ class Lab:
     def notebook(self, **browser_options):
         name = f"notebook{next(self._numbers)}"
         kernel = {"name": "python3", "display_name": "Python 3"}
-        notebook = nbformat.v4.new_notebook(
-            cells=[nbformat.v4.new_code_cell()], metadata={"kernelspec": kernel}
-        )
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()], metadata={"kernelspec": kernel})
         nbformat.write(notebook, self.folder / f"{name}.ipynb")
         with self.browser.new_context(viewport={"width": 1280, "height": 1100}, **browser_options) as context:
             context.set_default_timeout(PATIENCE_SECONDS * 1000)
@@ -146,9 +142,7 @@ class Notebook:
         """The value of a Python expression in the notebook's kernel."""
         self.settle()
         path = self.folder / "value.pickle"
-        code = (
-            f"import pathlib, pickle; pathlib.Path({str(path)!r}).write_bytes(pickle.dumps(({expression})))"
-        )
+        code = f"import pathlib, pickle; pathlib.Path({str(path)!r}).write_bytes(pickle.dumps(({expression})))"
         reply = self.kernel.execute(code, silent=True, reply=True, timeout=PATIENCE_SECONDS)["content"]
         if reply["status"] != "ok":
             raise RuntimeError(f"{reply['ename']}: {reply['evalue']}")

@@ -315,9 +315,7 @@ def test_an_image_larger_than_the_screen(notebook):
 
 
 def test_a_second_view_follows_the_first(notebook):
-    notebook.show(
-        "import fastseg, numpy\neditor = fastseg.edit(numpy.eye(240, 320))\ndisplay(editor, editor)"
-    )
+    notebook.show("import fastseg, numpy\neditor = fastseg.edit(numpy.eye(240, 320))\ndisplay(editor, editor)")
     second = notebook.page.locator(".fastseg").nth(1)
     notebook.stage.scroll_into_view_if_needed()
     blank = overlay_of(notebook.editor)

@@ -35,9 +35,7 @@ def scene(tmp_path):
     noise = np.random.default_rng(0).integers(0, 10, (60, 80, 3), np.uint8)
     marks = np.zeros_like(truth)
     marks[3:6, 5:75], marks[28:32, 32:48] = 1, 2
-    Image.fromarray(np.uint8([(0, 0, 0), (30, 90, 40), (230, 200, 120)])[truth] + noise).save(
-        tmp_path / "photo.png"
-    )
+    Image.fromarray(np.uint8([(0, 0, 0), (30, 90, 40), (230, 200, 120)])[truth] + noise).save(tmp_path / "photo.png")
     Image.fromarray(marks).save(tmp_path / "marks.png")
     Image.fromarray(np.uint8([(255, 255, 255), (0, 0, 255), (255, 0, 0)])[marks]).save(tmp_path / "paint.png")
     return truth

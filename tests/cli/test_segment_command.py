@@ -52,9 +52,7 @@ def test_the_cutout_says_which_label_it_left_out(fastseg_command, scene):
 )
 def test_options_reach_the_library(fastseg_command, scene, monkeypatch, flags, options):
     calls, segment = [], fastseg.segment
-    monkeypatch.setattr(
-        fastseg, "segment", lambda *args, **given: calls.append(given) or segment(*args, **given)
-    )
+    monkeypatch.setattr(fastseg, "segment", lambda *args, **given: calls.append(given) or segment(*args, **given))
     assert fastseg_command(f"segment photo.png marks.png -o out.png {flags}").status == 0
     assert {name: calls[0][name] for name in options} == options
 
@@ -93,9 +91,7 @@ def test_a_tiff_stack_keeps_its_voxel_size(fastseg_command, volume):
     np.save("marks.npy", marks)
     assert fastseg_command("segment a.tif marks.npy -o out.tif --overlay over.tif").status == 0
     assert read_spacing("out.tif") == (3, 0.5, 0.5)
-    np.testing.assert_array_equal(
-        tifffile.imread("out.tif"), fastseg.segment(image, marks, spacing=(6, 1, 1))
-    )
+    np.testing.assert_array_equal(tifffile.imread("out.tif"), fastseg.segment(image, marks, spacing=(6, 1, 1)))
     assert "cannot hold a volume" in fastseg_command("segment a.tif marks.npy -o out.png").err
 
 

@@ -25,9 +25,7 @@ def random_case(rng):
     longest = rng.choice([2, 9, 30, 330], p=[0.15, 0.45, 0.39, 0.01])
     shape = tuple(rng.integers(1, longest + 1, 2 if longest > 30 else rng.integers(2, 4)).tolist())
     channels = rng.choice([1, 1, 2, 3, 3, 5])
-    noise = ndimage.gaussian_filter(
-        rng.random((*shape, channels)), rng.choice([0, 1, 3]), axes=range(len(shape))
-    )
+    noise = ndimage.gaussian_filter(rng.random((*shape, channels)), rng.choice([0, 1, 3]), axes=range(len(shape)))
     image = ((noise - noise.min()) / (np.ptp(noise) + 1e-9) * rng.choice([0, 1.9, 4, 127])).astype(int)
     marked = rng.random(shape) < rng.choice([0.002, 0.02, 0.3, 1])
     marked.flat[rng.integers(marked.size)] = True
@@ -62,9 +60,7 @@ def check(seed):
     assert_array_equal(labels[(scribbles > 0) | ~mask], (scribbles * mask)[(scribbles > 0) | ~mask])
     present = {*scribbles[mask].tolist(), *boxes} - {0}
     background = options["background"]
-    against_zero = (len(present) == 1 if background is None else background not in present) or present == set(
-        boxes
-    )
+    against_zero = (len(present) == 1 if background is None else background not in present) or present == set(boxes)
     planes = sorted(present | ({0} if against_zero or not mask.all() else set()))
     assert_array_equal(np.take(planes, scores.argmax(axis=0)), labels)
     assert len(scores) == len(planes) and scores.min() >= 0

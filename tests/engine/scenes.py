@@ -8,8 +8,7 @@ METHODS = ["fused", "atp", "lgc"]
 
 def disc(shape, centre, radius):
     return (
-        sum((axis - at) ** 2 for axis, at in zip(np.ogrid[tuple(map(slice, shape))], centre, strict=True))
-        <= radius**2
+        sum((axis - at) ** 2 for axis, at in zip(np.ogrid[tuple(map(slice, shape))], centre, strict=True)) <= radius**2
     )
 
 

@@ -94,9 +94,7 @@ class Editing(RuleBasedStateMachine):
 
 
 TestEditing = Editing.TestCase
-TestEditing.settings = settings(
-    max_examples=30, stateful_step_count=15, deadline=None, derandomize=True, database=None
-)
+TestEditing.settings = settings(max_examples=30, stateful_step_count=15, deadline=None, derandomize=True, database=None)
 
 
 def test_a_local_edit_redraws_a_small_part():

@@ -42,17 +42,13 @@ def output(process):
 
 @pytest.fixture
 def install(tmp_path):
-    shutil.copytree(
-        Path(fastseg.__file__).parent, tmp_path / "fastseg", ignore=shutil.ignore_patterns("__pycache__")
-    )
+    shutil.copytree(Path(fastseg.__file__).parent, tmp_path / "fastseg", ignore=shutil.ignore_patterns("__pycache__"))
     return tmp_path
 
 
 def test_random_cases_hold_the_promises_with_bounds_checks_and_compile_nothing_after_warmup(request):
     cache = str(request.config.cache.mkdir("bounds-checked-kernels"))
-    fuzz = start(
-        str(Path(__file__).with_name("fuzz.py")), "0", "1000", NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=cache
-    )
+    fuzz = start(str(Path(__file__).with_name("fuzz.py")), "0", "1000", NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=cache)
     assert output(fuzz) == "1000 cases hold"
 
 
@@ -80,6 +76,17 @@ def test_processes_compile_at_once_and_an_edit_to_any_kernel_drops_the_cache(ins
     assert output(run()) == "2 0"
 
 
+def test_signatures_cached_at_the_same_moment_do_not_swap(install):
+    script = """
+import sys, numpy as np
+from fastseg.kernels.buckets import group_by
+print(group_by(np.array([2, 0, 1], sys.argv[1]), 3)[1].tolist(), sum(group_by.stats.cache_hits.values()))
+"""
+    for hits in (0, 1):
+        processes = [start("-c", script, dtype, cwd=install, NUMBA_CACHE_DIR=None) for dtype in ("u1", "u2", "u4")]
+        assert [output(process) for process in processes] == [f"[1, 2, 0] {hits}"] * 3
+
+
 def test_an_install_with_nowhere_to_write(install):
     # A file where a folder should be refuses even root.
     (install / "fastseg/kernels/__pycache__").touch()
@@ -97,15 +104,11 @@ def test_child_processes_after_threads_were_used(how, method):
     expected = segmenter.segment(scribbles)
     with multiprocessing.get_context(how).Pool(1) as pool:
         assert_array_equal(pool.apply_async(segmenter.segment, [scribbles]).get(300), expected)
-        assert_array_equal(
-            pool.apply_async(fastseg.segment, [image, scribbles], {"method": method}).get(300), expected
-        )
+        assert_array_equal(pool.apply_async(fastseg.segment, [image, scribbles], {"method": method}).get(300), expected)
 
 
 def test_bands_keep_to_numbas_thread_setting():
     count = "from fastseg.threads import in_bands; print(len(in_bands(range, count=99, pixels=10**9)))"
     assert output(start("-c", count, NUMBA_NUM_THREADS="3")) == "3"
-    assert (
-        output(start("-c", "import numba; numba.set_num_threads(2); " + count, NUMBA_NUM_THREADS="3")) == "2"
-    )
+    assert output(start("-c", "import numba; numba.set_num_threads(2); " + count, NUMBA_NUM_THREADS="3")) == "2"
     assert threads.in_bands(range, count=99, pixels=1000) == [range(99)]

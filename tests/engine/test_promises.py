@@ -11,6 +11,7 @@ from PIL import Image
 
 import fastseg
 from fastseg import threads
+from fastseg.levels import to_levels
 
 every_method = pytest.mark.parametrize("method", scenes.METHODS)
 
@@ -30,9 +31,7 @@ def test_extreme_label_values():
     names, segmenter = np.array([0, 2**64 - 1, 2**40, 2**63], np.uint64), fastseg.Segmenter(image)
     assert_array_equal(segmenter.segment(names[scribbles]), names[segmenter.segment(scribbles)])
     assert_array_equal(segmenter.scores(names[scribbles]), segmenter.scores(scribbles)[[1, 2, 0]])
-    assert_array_equal(
-        segmenter.segment(scribbles == 2), segmenter.segment(scribbles * (scribbles == 2)) == 2
-    )
+    assert_array_equal(segmenter.segment(scribbles == 2), segmenter.segment(scribbles * (scribbles == 2)) == 2)
 
 
 @every_method
@@ -69,10 +68,7 @@ def test_results_ignore_earlier_calls_threads_and_pickling(method, monkeypatch):
     image, scribbles = scenes.photo()
     for array in (image := image.copy(), scribbles):
         array.flags.writeable = False
-    expected, segmenter = (
-        fastseg.segment(image, scribbles, method=method),
-        fastseg.Segmenter(image, method=method),
-    )
+    expected, segmenter = (fastseg.segment(image, scribbles, method=method), fastseg.Segmenter(image, method=method))
     segmenter.segment(scribbles[::-1])
     with ThreadPoolExecutor(4) as pool:
         for labels in pool.map(segmenter.segment, [scribbles] * 8):
@@ -86,10 +82,7 @@ def test_results_ignore_earlier_calls_threads_and_pickling(method, monkeypatch):
 @every_method
 def test_a_segmenter_is_immutable_and_owns_its_data(method):
     image, scribbles, _ = scenes.two_discs()
-    mask, regions = (
-        scenes.disc(scribbles.shape, (75, 100), 95),
-        np.arange(scribbles.size).reshape(150, 200) // 5,
-    )
+    mask, regions = (scenes.disc(scribbles.shape, (75, 100), 95), np.arange(scribbles.size).reshape(150, 200) // 5)
     segmenter = fastseg.Segmenter(image, method=method, mask=mask, regions=regions)
     expected = segmenter.segment(scribbles)
     image[:], mask[:], regions[:] = 0, False, 0
@@ -146,9 +139,7 @@ def test_grey_in_any_form(method, tmp_path):
 def test_palette_images_are_read_by_their_colours():
     image, scribbles = scenes.photo()
     palette = Image.fromarray(image).quantize(64)
-    assert_array_equal(
-        fastseg.segment(palette, scribbles), fastseg.segment(palette.convert("RGB"), scribbles)
-    )
+    assert_array_equal(fastseg.segment(palette, scribbles), fastseg.segment(palette.convert("RGB"), scribbles))
 
 
 def test_hot_pixels_change_next_to_nothing():
@@ -156,6 +147,9 @@ def test_hot_pixels_change_next_to_nothing():
     clean = image[..., 0].astype(np.uint16) * 16
     hot = clean.copy()
     hot[[0, 100, 250, 399], [0, 400, 90, 599]] = 65535
+    assert (
+        np.abs(to_levels(hot[None, ..., None], None) - to_levels(clean[None, ..., None], None).astype(int)).max() < 9000
+    )
     assert (fastseg.segment(hot, scribbles) != fastseg.segment(clean, scribbles)).mean() < 0.005
 
 

@@ -33,9 +33,7 @@ def test_own_regions_are_taken_as_they_are(method):
     own = truth * np.int64(-1000) + (np.arange(200) // 20) % 7
     segmenter = fastseg.Segmenter(image, method=method, regions=own)
     assert len(np.unique([own.ravel(), segmenter.regions.ravel()], axis=1).T) == len(np.unique(own))
-    assert len(np.unique([own.ravel(), segmenter.segment(scribbles).ravel()], axis=1).T) == len(
-        np.unique(own)
-    )
+    assert len(np.unique([own.ravel(), segmenter.segment(scribbles).ravel()], axis=1).T) == len(np.unique(own))
 
 
 @every_method
@@ -156,9 +154,7 @@ def test_masks_keep_islands_apart_and_hide_what_is_outside(method, gap):
     assert_array_equal(labels != 0, mask & (np.arange(600) < 451))
     assert method != "fused" or (labels[50:, :101] == 1).all()
     hidden = np.where(mask[..., None], image, np.nan)
-    assert_array_equal(
-        fastseg.segment(hidden, np.where(mask, scribbles, 9), method=method, mask=mask), labels
-    )
+    assert_array_equal(fastseg.segment(hidden, np.where(mask, scribbles, 9), method=method, mask=mask), labels)
 
 
 @every_method

@@ -39,9 +39,7 @@ def test_content_decides_between_picture_formats(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif"])
-@pytest.mark.parametrize(
-    ("mode", "shown"), [("L", "L"), ("LA", "L"), ("1", "L"), ("P", "RGB"), ("RGBA", "RGB")]
-)
+@pytest.mark.parametrize(("mode", "shown"), [("L", "L"), ("LA", "L"), ("1", "L"), ("P", "RGB"), ("RGBA", "RGB")])
 def test_modes(tmp_path, suffix, mode, shown):
     picture = Image.fromarray(RGB).convert(mode)
     picture.save(tmp_path / f"a.{suffix}")

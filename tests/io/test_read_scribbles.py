@@ -145,9 +145,7 @@ def test_a_soft_grey_brush_is_no_label_image(reread, mode, width, softness):
 @pytest.mark.parametrize("values", [(60, 120), (85, 170), (200, 255)])
 @pytest.mark.parametrize(("softness", "suffix"), [(0.8, "png"), (0, "jpg")])
 def test_two_like_greys_stay_two_labels(reread, values, softness, suffix):
-    found = reread(
-        painted("black", [(value,) * 3 for value in values], softness).convert("L"), suffix, quality=90
-    )
+    found = reread(painted("black", [(value,) * 3 for value in values], softness).convert("L"), suffix, quality=90)
     labels = np.unique(found)[1:]
     np.testing.assert_allclose(labels, values, rtol=0.1)
     assert_strokes(found, labels)

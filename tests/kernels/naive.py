@@ -152,7 +152,7 @@ def absorb_islands(ends, affinity, labels, anchored):
     kept = np.isin(piece, piece[anchored])
     while True:
         offers = {}
-        for weight, a, b in sorted(zip(affinity, *ends, strict=True)):
+        for _, a, b in sorted(zip(affinity, *ends, strict=True)):
             if kept[a] != kept[b]:
                 offers[piece[b if kept[a] else a]] = labels[a if kept[a] else b]
         if not offers:

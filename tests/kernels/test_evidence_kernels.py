@@ -22,11 +22,7 @@ f32 = np.float32
 def test_density(rng, rows):
     points, owner = rng.random((3 + rows, 700), f32), rng.integers(4, size=(2, 700), dtype=np.uint32)
     owner[0] = 1
-    samples = (
-        rng.permutation(700)[:30],
-        rng.integers(3, size=30, dtype=np.int32),
-        rng.uniform(0.1, 1, 30).astype(f32),
-    )
+    samples = (rng.permutation(700)[:30], rng.integers(3, size=30, dtype=np.int32), rng.uniform(0.1, 1, 30).astype(f32))
     model = Resemblance(points, owner, 4)
     model.add(*(part[:10] for part in samples), 99)
     model.add(*(part[10:] for part in samples), 99)
@@ -49,9 +45,7 @@ def test_posterior_and_frame(rng):
     )
     assert_allclose(posterior(found, mass, owner, 0.5), chance / chance.sum(axis=0), rtol=1e-4)
     held = np.bincount(owner[found[2].argmin(axis=0), range(40)][rim], area[rim])
-    assert frame_owner(rim, area, owner, found[2], 5) == pytest.approx(
-        (held.argmax(), held.max() / held.sum())
-    )
+    assert frame_owner(rim, area, owner, found[2], 5) == pytest.approx((held.argmax(), held.max() / held.sum()))
     rival = (found[0] / mass[owner] / (1 + found[2] / 100) * (owner != 2)).max(axis=0)
     assert_allclose(frame_trust(rim, owner, found, mass, 2), 1 / (1 + SUSPICION * rival[rim]), rtol=1e-5)
 
@@ -88,17 +82,11 @@ def test_frame_areas(rng, shape):
 
 @pytest.mark.parametrize("channels", [1, 3, 5])
 def test_features(rng, channels):
-    place, spread, colour = (
-        rng.random((3, 30), f32),
-        rng.random(30, f32),
-        rng.random((channels, 30), f32) * 50,
-    )
+    place, spread, colour = (rng.random((3, 30), f32), rng.random(30, f32), rng.random((channels, 30), f32) * 50)
     points, scaled = features.region_points(place, spread, colour, 2.0), colour * features.LIGHTNESS
     if channels == 3:
         scaled[1:] = colour[1:] * features.CHROMA / (colour[0] + 20)
-    expected = np.vstack(
-        (place, 2 * features.TEXTURE * spread**0.5, scaled, np.zeros((max(3 - channels, 0), 30)))
-    )
+    expected = np.vstack((place, 2 * features.TEXTURE * spread**0.5, scaled, np.zeros((max(3 - channels, 0), 30))))
     assert_allclose(points, expected, rtol=1e-5)
     ends = naive.random_graph(rng, 30, 70)
     area, step = rng.uniform(1, 9, (2, ends.shape[1])).astype(f32)
@@ -115,16 +103,11 @@ def test_ranking_system_beliefs_and_costs(rng):
     weights, diagonal, right = ranking.ranking_system(ends, affinity, least, chance, pull, 0.1)
     change = np.abs(chance[:, ends[0]] - chance[:, ends[1]]).sum(axis=0)
     assert_allclose(weights, affinity * np.exp(-ranking.COLOUR_EDGE * change) + least, rtol=5e-3)
-    assert_allclose(
-        diagonal, np.bincount(ends.ravel(), np.tile(weights, 2), 30) + pull.sum(axis=0) + 0.1, rtol=1e-5
-    )
+    assert_allclose(diagonal, np.bincount(ends.ravel(), np.tile(weights, 2), 30) + pull.sum(axis=0) + 0.1, rtol=1e-5)
     assert_allclose(right, pull + 0.1 * chance, rtol=1e-5)
 
     owner, scale = rng.integers(5, size=(3, 30), dtype=np.uint32), rng.random(5, f32)
-    belief, whole = (
-        ranking.balanced_beliefs(chance[:2], owner, scale),
-        np.vstack((chance[:2], 1 - chance[:2].sum(0))),
-    )
+    belief, whole = (ranking.balanced_beliefs(chance[:2], owner, scale), np.vstack((chance[:2], 1 - chance[:2].sum(0))))
     assert_allclose(belief, whole.clip(0) * scale[owner] + ranking.FLOOR, atol=1e-6)
 
     links = np.uint32([4, 1, 9])
@@ -138,10 +121,7 @@ def test_ranking_system_beliefs_and_costs(rng):
 @pytest.mark.parametrize("ground", [False, True])
 def test_settle(rng, ground):
     channel, owner = rng.integers(3, size=90, dtype=np.int32), np.uint32([[2], [0], [1]]).repeat(90, axis=1)
-    chance, (seeds, supported) = (
-        rng.uniform(0.7, 1, (3, 90)).astype(f32),
-        rng.integers(-9, 3, (2, 90), np.int32),
-    )
+    chance, (seeds, supported) = (rng.uniform(0.7, 1, (3, 90)).astype(f32), rng.integers(-9, 3, (2, 90), np.int32))
     expected = owner[channel, 0]
     frame = np.where(expected == 1, 99 if ground else 1, 1).astype(f32)
     labels, anchored = settle(channel, owner, chance, frame, seeds, supported, 3)

@@ -35,9 +35,7 @@ def test_argsort_is_stable(rng):
 def test_kruskal_matches_scipy_and_orients_children_first(graph):
     ends, weights = graph
     edges = kruskal(ends, weights, NODES)
-    assert_array_equal(
-        weights[edges], np.sort(csgraph.minimum_spanning_tree(naive.matrix(*graph, NODES)).data)
-    )
+    assert_array_equal(weights[edges], np.sort(csgraph.minimum_spanning_tree(naive.matrix(*graph, NODES)).data))
     tree = orient(ends, edges, NODES)
     assert sorted(tree.edge) == sorted(edges)
     assert_array_equal(np.sort([tree.child, tree.parent], axis=0), ends[:, tree.edge])
@@ -57,9 +55,7 @@ def test_tree_dp_matches_brute_force(rng, labels):
         (any_matrix, tree_dp(tree, costs, cut, any_matrix)),
     ):
         problem = tree, costs, cut, transition
-        assert naive.tree_energy(*problem, found) == pytest.approx(
-            naive.least_tree_energy(*problem), abs=1e-5
-        )
+        assert naive.tree_energy(*problem, found) == pytest.approx(naive.least_tree_energy(*problem), abs=1e-5)
 
 
 def test_a_path_of_a_million_nodes_is_cut_at_its_cheapest_link():

@@ -60,9 +60,7 @@ def test_tally_afresh_and_by_differences(rng, shape, masked):
     table = count_marks(grid, 6, marked_runs(marks))
     assert sorted(table[:, :-1].tolist()) == naive.tally(grid, marks, COLOUR_STEPS)
     changes = write_runs(marks.ravel(), marked_runs(sparse_marks(rng, shape)) - [0, 0, 1])
-    assert_array_equal(
-        count_marks(grid, 6, changes, table)[:, :-1], count_marks(grid, 6, marked_runs(marks))[:, :-1]
-    )
+    assert_array_equal(count_marks(grid, 6, changes, table)[:, :-1], count_marks(grid, 6, marked_runs(marks))[:, :-1])
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])
@@ -97,17 +95,7 @@ def test_paint_and_confine_touch_only_flagged_tiles(rng):
     paint(grid, cells, values, flags, marks, out, 0, rows)
     expected = np.where(flagged, np.where(marks, marks, values[grid.to_pixels(cells)]) * grid.mask, 99)
     assert_array_equal(out, expected)
-    confine(
-        grid,
-        np.uint64([2, 11]),
-        np.array([[0, 9, 9, 2, 30, 40]] * 2),
-        values + 10,
-        flags,
-        marks,
-        out,
-        0,
-        rows,
-    )
+    confine(grid, np.uint64([2, 11]), np.array([[0, 9, 9, 2, 30, 40]] * 2), values + 10, flags, marks, out, 0, rows)
     stray = expected == 11
     stray[:2, 9:30, 9:40] = False
     assert_array_equal(out, np.where(stray, 21, expected))
@@ -131,14 +119,9 @@ def test_split_regions(rng, contested):
 
 
 def test_sites_chain_the_groups_of_split_regions():
-    means, groups = (
-        np.arange(8, dtype=np.float32).reshape(4, 2),
-        -np.arange(12, dtype=np.float32).reshape(4, 3),
-    )
+    means, groups = (np.arange(8, dtype=np.float32).reshape(4, 2), -np.arange(12, dtype=np.float32).reshape(4, 3))
     state = np.uint8([split.WHOLE, split.CONTESTED])
-    sites = gather_sites(
-        np.int32([5, 6]), means, state, np.array([0, 1, 1]), np.int32([5, 6, 7]), groups, 1.0
-    )
+    sites = gather_sites(np.int32([5, 6]), means, state, np.array([0, 1, 1]), np.int32([5, 6, 7]), groups, 1.0)
     assert sites.label[:4].tolist() == [5, 6, 6, 7]
     assert sites.following[:4].tolist() == [-1, 3, -1, 2]
     assert_array_equal(sites.points[:4], [*means.T, *groups.T[1:]])
@@ -158,19 +141,11 @@ def test_band_decision(rng):
 
 def test_scores(rng):
     grid, marks = make_grid(rng, (1, 20, 30), (1, 2, 2)), sparse_marks(rng, (1, 20, 30))
-    labels = np.where(marks, marks, ndimage.median_filter(rng.integers(1, 4, marks.shape), 3)).astype(
-        np.uint8
-    )
+    labels = np.where(marks, marks, ndimage.median_filter(rng.integers(1, 4, marks.shape), 3)).astype(np.uint8)
     weight, plane = rng.dirichlet([1, 1, 1], 6).astype(np.float32), np.tile(np.uint32([0, 1, 2]), (6, 1))
     scores = np.zeros((3, *marks.shape), np.float32)
     fill_scores(
-        grid,
-        Beliefs(plane, weight, np.uint64([1, 2, 3]), np.zeros((0, 6), np.int64)),
-        marks,
-        labels,
-        scores,
-        0,
-        20,
+        grid, Beliefs(plane, weight, np.uint64([1, 2, 3]), np.zeros((0, 6), np.int64)), marks, labels, scores, 0, 20
     )
     own = np.arange(1, 4)[:, None, None, None] == labels
     rivals = np.moveaxis(weight[grid.to_pixels(grid.regions)], -1, 0) * ~own

@@ -36,9 +36,7 @@ def test_paired_extremes(rng):
 def test_quantise(rng):
     samples, levels = read_only(rng.normal(size=(50, 2)).ravel()), np.empty(100, np.uint16)
     quantise(samples, np.tile([-1.0, 0], 8), np.tile([3e4, 5e4], 8), levels, 0, 100)
-    assert_allclose(
-        levels, ((samples.reshape(-1, 2) - [-1, 0]) * [3e4, 5e4]).clip(0, 65535).ravel(), atol=0.52
-    )
+    assert_allclose(levels, ((samples.reshape(-1, 2) - [-1, 0]) * [3e4, 5e4]).clip(0, 65535).ravel(), atol=0.52)
 
 
 @pytest.mark.parametrize("channels", [1, 3])
@@ -114,9 +112,7 @@ def test_region_means(rng, shape):
     for region, found in enumerate(region_means(ids, int(ids.max()) + 1, colours).T):
         own = colours[:, ids == region].astype(float)
         place = np.argwhere(ids == region).mean(axis=0)
-        assert_allclose(
-            found, [own.shape[1], own.var(axis=1).sum() ** 0.5, *place, *own.mean(axis=1)], atol=1e-3
-        )
+        assert_allclose(found, [own.shape[1], own.var(axis=1).sum() ** 0.5, *place, *own.mean(axis=1)], atol=1e-3)
 
 
 def test_internal_difference(rng, shape):

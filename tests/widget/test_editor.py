@@ -65,9 +65,7 @@ def test_options_reach_the_canvas(method):
     assert np.array_equal(editor.labels, fastseg.segment(planar, editor.scribbles, **options))
 
 
-@pytest.mark.parametrize(
-    "ranges", [((0, 60, 1), (0, 80, 1)), ((6, 50, 3), (14, 80, 7)), ((20, 31, 1), (5, 22, 1))]
-)
+@pytest.mark.parametrize("ranges", [((0, 60, 1), (0, 80, 1)), ((6, 50, 3), (14, 80, 7)), ((20, 31, 1), (5, 22, 1))])
 def test_patches_keep_the_view_equal_to_the_kernels_arrays(ranges):
     rng = np.random.default_rng(1)
     view = View(editor := fastseg.edit(IMAGE, names={300: "wide"}), ranges)
@@ -127,9 +125,7 @@ def test_a_drag_never_joins_on_to_another_views_stroke():
 
 def test_a_refused_edit_is_reported_and_the_next_still_counts():
     view = View(editor := fastseg.edit(IMAGE))
-    assert (
-        "box" in view.send({"kind": "box", "label": 2, "box": [30, 30, 10, 10]}, stroke(2, (30, 20)))["error"]
-    )
+    assert "box" in view.send({"kind": "box", "label": 2, "box": [30, 30, 10, 10]}, stroke(2, (30, 20)))["error"]
     assert editor.scribbles[30, 20] == 2
 
 
@@ -188,9 +184,7 @@ def test_bad_arguments_name_the_cause(arguments, error, cause):
 
 
 def test_without_anywidget_only_edit_fails_and_it_names_the_extra():
-    code = (
-        "import sys; sys.modules['anywidget'] = None; from fastseg import *; print('imported'); edit([[0]])"
-    )
+    code = "import sys; sys.modules['anywidget'] = None; from fastseg import *; print('imported'); edit([[0]])"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert run.stdout == "imported\n"
     assert "ImportError: fastseg.edit needs the 'widget' extra" in run.stderr

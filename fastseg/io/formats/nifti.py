@@ -34,9 +34,7 @@ def decode(path: Path) -> Raster:
     if pixels.dtype.names:
         pixels = structured_to_unstructured(pixels)
     pixels = pixels.reshape(*image.shape[:3], -1)
-    return (
-        Raster(pixels, has_channels=True) if pixels.shape[-1] > 1 else Raster(pixels[..., 0], verbatim=True)
-    )
+    return Raster(pixels, has_channels=True) if pixels.shape[-1] > 1 else Raster(pixels[..., 0], verbatim=True)
 
 
 def check_same_orientation(path: Path, other: Header, image: Header) -> None:
@@ -46,9 +44,7 @@ def check_same_orientation(path: Path, other: Header, image: Header) -> None:
         return
     expected, found = ("".join(map(str, nibabel.aff2axcodes(each.nifti.affine))) for each in (image, other))
     if found != expected:
-        raise ValueError(
-            f"cannot read {path}: its axes point {found} and the image's {expected}; reorient it"
-        )
+        raise ValueError(f"cannot read {path}: its axes point {found} and the image's {expected}; reorient it")
 
 
 def encode_labels(path: Path, labels: Array, like: Header | None) -> None:
@@ -61,8 +57,6 @@ def encode_labels(path: Path, labels: Array, like: Header | None) -> None:
         spacing = like.spacing if like and like.spacing else ()
         kind = nibabel.Nifti1Image if max(labels.shape) < 2**15 else nibabel.Nifti2Image
         image = kind(labels, np.diag([*spacing, 1, 1, 1, 1][:4]), dtype=labels.dtype)
-        image.header.set_xyzt_units(
-            next((name for name in _UNITS if like and like.unit == _UNITS[name]), None)
-        )
+        image.header.set_xyzt_units(next((name for name in _UNITS if like and like.unit == _UNITS[name]), None))
     image.header.set_intent("label")
     nibabel.save(image, path)

@@ -104,6 +104,4 @@ def encode_labels(path: Path, labels: Array, like: Header | None) -> None:
     elif like and like.spacing:
         labels = labels.astype(np.min_scalar_type(labels.max()), copy=False)
         options = spacing_options(labels, like.spacing, like.unit)
-    tifffile.imwrite(
-        path, labels, photometric="minisblack", compression="zlib", software=SIGNATURE, **options
-    )
+    tifffile.imwrite(path, labels, photometric="minisblack", compression="zlib", software=SIGNATURE, **options)

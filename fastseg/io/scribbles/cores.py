@@ -51,9 +51,7 @@ def find_cores(painting: Painting) -> Cores:
     is_flat &= (strength > _FAINTEST_PAINT) & ~(is_echo & (fullness < 0.5))  # not a dithered edge
     keep = is_flat | (is_solid & ~is_slope & ~is_echo)
     grounds = np.broadcast_to(grounds, colors.shape)
-    return Cores(
-        indices[keep], colors[:, keep], grounds[:, keep], weights[keep], fullness[keep], is_flat[keep]
-    )
+    return Cores(indices[keep], colors[:, keep], grounds[:, keep], weights[keep], fullness[keep], is_flat[keep])
 
 
 def length(vectors: Array) -> Array:
@@ -71,9 +69,7 @@ def _sample_each_color(painting: Painting) -> tuple[Array, Array]:
     order = np.argsort(bins, kind="stable")
     taken = np.minimum(counts, np.maximum(_PER_COLOR, counts * 1500 // len(bins)))
     picks = [
-        np.linspace(end - count, end - 1, n)
-        for end, count, n in zip(counts.cumsum(), counts, taken, strict=True)
-        if n
+        np.linspace(end - count, end - 1, n) for end, count, n in zip(counts.cumsum(), counts, taken, strict=True) if n
     ]
     chosen = order[np.concatenate(picks).astype(int)]
     return painting.changed[chosen], counts[bins[chosen]] / taken[bins[chosen]]

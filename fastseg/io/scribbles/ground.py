@@ -21,9 +21,7 @@ def find_painting(raster: Raster, photo: Array | None) -> Painting:
             return Painting(shape, pixels, np.zeros((1, 4), np.uint8), _LEAST_NOISE * raster.lossy, palette)
         seen = _on_white(seen)
         pixels, palette = (_on_white(pixels), None) if palette is None else (pixels, _on_white(palette))
-    is_picture = is_photo(
-        pixels[:, pixels.shape[1] // 2].reshape(shape), None if palette is None else palette.mean(1)
-    )
+    is_picture = is_photo(pixels[:, pixels.shape[1] // 2].reshape(shape), None if palette is None else palette.mean(1))
 
     median = np.median(seen, axis=0).astype(np.uint8)[None]
     is_grey_canvas = median.min() > 25 and np.ptp(median) < 10 and np.mean(seen == median) > 0.75
@@ -98,8 +96,6 @@ def _as_copied(photo: Array, seen: Array) -> Array:
         for index, values in enumerate(channels):
             known = sample(values).astype(float)
             groups = np.array_split(np.argsort(known), 128)
-            curve = [
-                (np.median(known[group]), np.median(seen[group, index])) for group in groups if len(group)
-            ]
+            curve = [(np.median(known[group]), np.median(seen[group, index])) for group in groups if len(group)]
             channels[index] = np.nan_to_num(np.interp(values, *np.transpose(curve))).round().astype(np.uint8)
     return np.stack(channels, axis=-1)

@@ -59,9 +59,7 @@ def parse_color(color: Any) -> Color:
     from PIL import ImageColor
 
     try:
-        red, green, blue = (ImageColor.getrgb(color.replace(" ", "")) if isinstance(color, str) else color)[
-            :3
-        ]
+        red, green, blue = (ImageColor.getrgb(color.replace(" ", "")) if isinstance(color, str) else color)[:3]
         if all(isinstance(sample, Integral) and 0 <= int(sample) <= 255 for sample in (red, green, blue)):
             return int(red), int(green), int(blue)
     except (TypeError, ValueError):

@@ -36,9 +36,7 @@ class Painting:
             commonest = int(np.bincount(sample(self.pixels[:, 0])).argmax())
             blank = -1 if differs[commonest] else commonest
             starts = range(0, len(self.pixels), 4 * _STRIP)
-            others = np.concatenate(
-                [at + np.flatnonzero(self.pixels[at : at + starts.step] != blank) for at in starts]
-            )
+            others = np.concatenate([at + np.flatnonzero(self.pixels[at : at + starts.step] != blank) for at in starts])
             return others[differs[self.pixels[others, 0]]]
         channels = self.pixels.shape[1]
         plain = np.tile(self.ground[0], (_STRIP, 1))
@@ -78,9 +76,7 @@ class Painting:
 
     def grounds(self, indices: Array) -> Array:
         """The colours under the paint, in a shape that broadcasts against `colors`."""
-        return _as_vectors(
-            self.ground.take(indices if self.on_photo else np.zeros([1] * indices.ndim, int), 0)
-        )
+        return _as_vectors(self.ground.take(indices if self.on_photo else np.zeros([1] * indices.ndim, int), 0))
 
     def rays(self, indices: Array, directions: Array, distances: Array) -> Array:
         """The indices around each pixel, as (direction, distance, pixel), kept inside the frame."""

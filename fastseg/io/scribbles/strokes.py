@@ -43,9 +43,7 @@ def _unmark(find: Callable[..., Array], painting: Painting, brushes: Array, indi
         brushes[doubtful] = 0
 
 
-def _nearest(
-    painting: Painting, indices: Array, shades: list[Shade], labels: list[int]
-) -> tuple[Array, Array]:
+def _nearest(painting: Painting, indices: Array, shades: list[Shade], labels: list[int]) -> tuple[Array, Array]:
     """The brush of the nearest shade that a pixel is over half way to from its ground, and its distance."""
     grounds = painting.grounds(indices)
     paint = painting.colors(indices) - grounds
@@ -87,9 +85,7 @@ def _fringes(painting: Painting, brushes: Array, indices: Array) -> Array:
     is_rival &= others != brushes[indices]
     pixels = np.broadcast_to(indices, around.shape)[is_rival]
     grounds = painting.grounds(pixels)
-    return pixels[
-        length(painting.colors(around[is_rival]) - grounds) > length(painting.colors(pixels) - grounds)
-    ]
+    return pixels[length(painting.colors(around[is_rival]) - grounds) > length(painting.colors(pixels) - grounds)]
 
 
 def _specks(painting: Painting, brushes: Array, indices: Array) -> Array:
