@@ -58,7 +58,8 @@ def prepare(
     cells = pool_cells(levels, mask, size, spacing, method.lab)
     if count is not None:
         # The default is a density, which a mask leaves as it is.
-        partition = slic(cells, count * mask.mean() if regions is None and mask is not None else count)
+        wanted = count * mask.mean() if regions is None and mask is not None else count
+        partition = slic(cells, wanted, method.compactness)
     elif own is not None:
         partition = given(cells, own)
     else:

@@ -13,15 +13,12 @@ from .threads import in_bands
 
 Partition = tuple[Array, int]
 
-COMPACTNESS = 8.0
-"""The colour difference, in CIELAB units, that SLIC weighs as much as one region's width."""
-
-_NOISE = 3.5  # in a noisy image it is this many typical steps instead, or regions would crumble
+_NOISE = 3.5  # compactness is at least this many typical steps between cells, or regions would crumble
 _FRAGMENT = 0.25  # of a region's size, below which a piece joins a neighbour
 
 
-def slic(cells: Cells, count: float) -> Partition:
-    """About `count` connected SLIC regions."""
+def slic(cells: Cells, count: float, compactness: float) -> Partition:
+    """About `count` connected regions. A colour difference of `compactness` weighs as much as a region's width."""
     colours, shape = cells.colours, cells.colours.shape[1:]
     cover = 1.0 if cells.inside is None else max(cells.inside.mean(), 1e-9)
     steps = region_steps(shape, cells.extent, count / cover)
@@ -29,7 +26,7 @@ def slic(cells: Cells, count: float) -> Partition:
     grid, total = (depth, height, width), math.prod(shape)
     lengths = [step * size for step, size in zip(steps, cells.extent, strict=True)]
     length = min((a for a, centres in zip(lengths, grid, strict=True) if centres > 1), default=1)
-    compactness = max(COMPACTNESS, _NOISE * _typical_step(colours))
+    compactness = max(compactness, _NOISE * _typical_step(colours))
     weights = np.array([(compactness * size / length) ** 2 for size in cells.extent], np.float32)
     # Centres barely change when they are fitted to a sample, as long as each block holds some of it.
     stride = max(int(min(steps[1:]) / 2), 1)

@@ -12,14 +12,16 @@ from ..io.output import replacing
 from .job import segment_announcing
 from .messages import say
 
-# Model-labelled polylines of (x, y) on Rachel Michetti's CC0 photo: the table, the cup, and its coffee.
+# Model-labelled polylines of (x, y) on Rachel Michetti's CC0 photo: the table, the cup, the spoon and the coffee.
 _STROKES = {
     "blue": [[(40, 370), (30, 150), (60, 50), (130, 25)], [(460, 25), (560, 70), (565, 250), (490, 370)]],
     "red": [
         [(200, 60), (250, 40), (320, 40), (375, 65)],
         [(130, 190), (110, 260), (170, 340), (280, 370), (390, 345), (450, 260), (440, 170)],
-        [(215, 190), (270, 240), (345, 215)],
+        [(195, 155), (245, 195), (320, 197), (380, 160)],
+        [(195, 195), (215, 218), (270, 240), (350, 225), (380, 195)],
     ],
+    "green": [[(345, 300), (375, 265)], [(412, 80), (403, 115)]],
     "yellow": [[(240, 145), (285, 130), (335, 145)]],
 }
 

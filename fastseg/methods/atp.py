@@ -1,4 +1,4 @@
-"""Augmented tree partitioning (Jia, Wang, Zhang and Hua, 2008)."""
+"""Augmented tree partitioning (Jia, Wang, Zhang and Hua)."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

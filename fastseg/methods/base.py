@@ -31,6 +31,9 @@ class Method(ABC):
     lab: ClassVar[bool] = True
     """Whether colours are CIELAB, or the image's own channels scaled to 0-100."""
 
+    compactness: ClassVar[float] = 8.0
+    """SLIC's, where the image's noise asks for no more."""
+
     refines: ClassVar[bool] = False
     """Whether to decide boundaries pixel by pixel even where cells are single pixels."""
 

@@ -54,6 +54,7 @@ class Fused(Method):
     ranking: float = 1.0
     smoothness: float = 1.0
 
+    compactness = 1.0  # low, so that regions follow faint edges too, as between soft tissues in CT
     refines = True
 
     def __post_init__(self) -> None:

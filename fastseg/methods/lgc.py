@@ -1,4 +1,4 @@
-"""Ranking with local and global consistency (Li, Wu and Wu, 2015)."""
+"""Ranking with local and global consistency (Li, Wu and Wu)."""
 
 from dataclasses import dataclass
 

@@ -96,6 +96,16 @@ def test_one_stroke_is_enough_and_leaves_a_look_alike_out(centre):
     assert iou(fastseg.segment(image, scribbles) == 5, truth) > 0.98
 
 
+def test_a_faint_organ_in_a_wide_range():
+    organ, body, bone = (
+        disc((400, 400), *circle) for circle in (((170, 170), 55), ((200, 200), 170), ((300, 200), 25))
+    )
+    scan = np.random.default_rng(0).normal(np.select([bone, organ, body], [1500, 100, 40], -1000), 10).astype(np.int16)
+    scribbles = np.zeros(scan.shape, np.uint8)
+    scribbles[170, 140:200], scribbles[[80, 250], 120:280] = 2, 1
+    assert iou(fastseg.segment(scan, scribbles) == 2, organ) > 0.97
+
+
 def test_a_hole_stays_open():
     truth = disc((300, 400), (150, 200), 110) & ~disc((300, 400), (150, 200), 50)
     scribbles = np.zeros(truth.shape, np.uint8)
