@@ -23,13 +23,15 @@ def paint_all(scene: Scene, verdict: Verdict) -> Array:
 class Shown(NamedTuple):
     """What a painted image shows of a verdict."""
 
-    values: Array  # each region's value, and in a second row its spare value if there are boxes
+    values: Array  # a column for each region, which changes whenever its pixels may
     boxes: dict[int, tuple[int, ...]]
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Shown":
         boxes = {verdict.values[label]: box for label, box in verdict.seeds.boxes.items()}
-        return cls(verdict.values.take([verdict.label, verdict.spare] if boxes else verdict.label[None]), boxes)
+        # An island with no marks and the background both show 0, but are painted as different labels.
+        rows = [verdict.values.take(verdict.label), verdict.label == len(verdict.seeds.values)]
+        return cls(np.array([*rows, verdict.values.take(verdict.spare)] if boxes else rows), boxes)
 
 
 def repaint(

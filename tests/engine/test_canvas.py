@@ -1,5 +1,6 @@
 import pickle
 
+import fuzz
 import numpy as np
 import pytest
 import scenes
@@ -95,6 +96,11 @@ class Editing(RuleBasedStateMachine):
 
 TestEditing = Editing.TestCase
 TestEditing.settings = settings(max_examples=30, stateful_step_count=15, deadline=None, derandomize=True, database=None)
+
+
+@pytest.mark.parametrize("seed", [27580, 76196])
+def test_an_island_that_gains_marks_but_stays_zero_is_repainted(seed):
+    fuzz.check(seed)
 
 
 def test_a_local_edit_redraws_a_small_part():
