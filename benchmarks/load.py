@@ -45,7 +45,7 @@ def load(trials: Trials) -> str:
         _cells(),
         _growth(),
         _session(trials.cases(THIN)[0]),
-        _threads(),
+        _threads(trials),
         _start_up(),
     )
     return targets(target for part in parts for target in part)
@@ -124,18 +124,20 @@ def _session(case: Case) -> Iterator[Target]:
     yield Target(what, late / early, 1.05, at_most=True, detail=f"{_megabytes(late)} over {_megabytes(early)}")
 
 
-def _threads() -> Iterator[Target]:
+def _threads(trials: Trials) -> Iterator[Target]:
     def work(case: Case) -> None:
         for _ in range(40):
             fastseg.segment(case.image, case.scribbles)
 
-    def on_threads(count: int) -> None:
+    def on_threads(count: int, cases: list[Case]) -> None:
         with ThreadPoolExecutor(count) as pool:
             list(pool.map(work, cases))
 
-    cases = [datasets.scene((480, 640)) for _ in range(2)]
-    two, one = np.transpose([(once(on_threads, 2), once(on_threads, 1)) for _ in range(5)])
-    yield speed_up("Two threads on two 640×480 images, 40 times each, against one thread", two, one, 1.7)
+    photos = [case for case in trials.cases(THIN) if case.scribbles.shape == (480, 640)]
+    for kind, pair in (("generated scenes", [datasets.scene((480, 640)) for _ in range(2)]), ("photos", photos[:2])):
+        if len(pair) == 2:
+            two, one = np.transpose([(once(on_threads, 2, pair), once(on_threads, 1, pair)) for _ in range(5)])
+            yield speed_up(f"Two threads on two 640×480 {kind}, 40 times each, against one thread", two, one, 1.7)
 
 
 def _start_up() -> Iterator[Target]:

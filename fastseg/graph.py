@@ -1,5 +1,7 @@
 """The region graph, which is all that a method sees of an image."""
 
+import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -36,20 +38,19 @@ class Graph(NamedTuple):
 
 def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
     check_region_count(count)
-    faces = [min(cells.extent[1:]) / side for side in cells.extent]
-    ends, measures = adjacency(regions, count, cells.colours, np.array(faces, np.float32))
-    frame = _frame_area(regions, count, cells.extent, faces)
+    faces, frame_faces, cell_to_place, axes = _geometry(regions.shape, cells.extent)
+    ends, measures = adjacency(regions, count, cells.colours, faces)
+    frame = frame_areas(regions, count, frame_faces)
     if cells.inside is not None:
         outward = ends[1] == count
         frame[ends[0, outward]] += measures[0, outward]
         ends, measures = ends.compress(~outward, axis=1), measures.compress(~outward, axis=1)
-    means, extent = region_means(regions, count, cells.colours), np.array(cells.extent, np.float32)
-    diagonal = sum((side * n) ** 2 for side, n in zip(cells.extent, regions.shape, strict=True) if n > 1) ** 0.5
+    means = region_means(regions, count, cells.colours)
     mean_size = (regions.size if cells.inside is None else int(cells.inside.sum())) / max(count, 1)
     return Graph(
         size=means[0],
         means=means[2:],
-        place=means[2:5] * (extent * (100 / max(diagonal, 1)))[:, None],
+        place=means[2:5] * cell_to_place,
         spread=means[1],
         frame=frame,
         rim=(frame > 0).nonzero()[0],
@@ -59,7 +60,7 @@ def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
         least_contrast=measures[2],
         links=incidence(ends, count),
         mean_size=mean_size,
-        width=mean_size ** (1 / max(sum(n > 1 for n in regions.shape), 1)),
+        width=mean_size ** (1 / axes),
     )
 
 
@@ -68,10 +69,12 @@ def check_region_count(count: float) -> None:
         raise ValueError(f"regions would number {count:,.0f}, past the limit of {MAX_REGIONS:,}: ask for fewer")
 
 
-def _frame_area(regions: Array, count: int, extent: tuple[float, ...], faces: list[float]) -> Array:
-    lengths = [side * (n - 1) for side, n in zip(extent, regions.shape, strict=True)]
+@lru_cache(maxsize=64)
+def _geometry(shape: tuple[int, ...], extent: tuple[float, ...]) -> tuple[Array, Array, Array, int]:
+    """The area of a cell's faces, the same where they count as frame, the scale of `place`, and the number of axes."""
+    sides, cells = np.array(extent, np.float32), np.array(shape)
+    faces, lengths = sides[1:].min() / sides, sides * (cells - 1)
     # Objects run right through a thin stack, so its first and last slices are no frame.
-    counted = [
-        face * (length > 0 and 2 * length >= sorted(lengths)[1]) for face, length in zip(faces, lengths, strict=True)
-    ]
-    return frame_areas(regions, count, np.array(counted, np.float32))
+    is_frame = (lengths > 0) & (2 * lengths >= np.sort(lengths)[1])
+    diagonal = max(math.hypot(*(sides * cells)[cells > 1]), 1)
+    return faces, faces * is_frame, sides[:, None] * (100 / diagonal), max(int((cells > 1).sum()), 1)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from .limits import MAX_CHANNELS, MAX_PIXELS
 
@@ -19,9 +19,9 @@ Boxes = Mapping[int, ArrayLike]
 def spatial_layout(shape: Shape, channel_axis: ChannelAxis, marks_shape: Shape | None) -> tuple[Shape, int | None]:
     """Split an image's shape into its spatial shape and the channel axis, if it has one."""
     if isinstance(channel_axis, str) and channel_axis == "auto":
-        fits = [a for a in (None, -1, 0, 1, 2) if (a or 0) < len(shape) and _without(shape, a) == marks_shape]
+        fits = (a for a in (None, -1, 0, 1, 2) if (a or 0) < len(shape) and _without(shape, a) == marks_shape)
         guess = -1 if len(shape) > 3 or (len(shape) == 3 and shape[-1] <= 4) else None
-        channel_axis = fits[0] if fits and marks_shape and len(marks_shape) > 1 else guess
+        channel_axis = next(fits, guess) if marks_shape and len(marks_shape) > 1 else guess
     elif channel_axis is not None and not _is_integer(channel_axis):
         raise TypeError(f"channel_axis must be an integer, None or 'auto', but is {channel_axis!r}")
     elif channel_axis is not None and not -len(shape) <= int(channel_axis) < len(shape):
@@ -180,10 +180,16 @@ def check_weight(name: str, value: Any, positive: bool = False) -> None:
         raise ValueError(f"{name} must be between {'1e-6' if positive else 0} and 1e6, but is {value!r}")
 
 
+def contiguous(array: Array, dtype: DTypeLike) -> Array:
+    """In C order and aligned, copied only if it has to be."""
+    ordered = np.ascontiguousarray(array, dtype)
+    return ordered if ordered.flags.aligned else ordered.copy()
+
+
 def as_codes(labels: Array) -> Array:
     """Labels as a C-ordered unsigned volume, which is a view wherever it can be."""
     native = np.int64 if labels.dtype.kind == "f" else labels.dtype.newbyteorder("=")
-    array = np.require(labels, native, ["C", "A"])
+    array = contiguous(labels, native)
     return array.view(f"u{array.itemsize}").reshape(as_volume(labels.shape))
 
 

@@ -1,7 +1,11 @@
 """Bring an image of any dtype and gain to one form: 16-bit levels that span its own range."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 
+from .inputs import contiguous
 from .kernels.jit import Array
 from .kernels.levels import HOT_LEVEL, TOP_LEVEL, paired_extremes, quantise
 from .threads import in_bands
@@ -9,7 +13,7 @@ from .threads import in_bands
 SAMPLE_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
 """What the kernels are compiled for. Other dtypes become the first of these that holds them."""
 
-_BLOCK = 1024  # pixels whose per-channel values are laid out in a row, so that the kernels vectorise
+_BLOCK = 512  # pixels whose per-channel values are laid out in a row, so that the kernels vectorise
 
 _DIMMEST = 0.25  # a channel with less than this share of the widest channel's range is raised to it
 
@@ -54,9 +58,10 @@ def _mend_hot_pixels(samples: Array, thresholds: Array, levels: Array) -> None:
 
 
 def _are_copies(pixels: Array, channels: list[int]) -> bool:
-    # A sparse look first settles it for nearly every colour image.
-    looks = pixels[:: len(pixels) // 64 + 1], pixels
-    return all((look[:, channels[0]] == look[:, other]).all() for look in looks for other in channels[1:])
+    # A look at a few pixels first settles it for nearly every colour image.
+    if any(pixel[channels[0]] != pixel[channels[-1]] for pixel in pixels[:: len(pixels) // 8 + 1].tolist()):
+        return False
+    return all((pixels[:, channels[0]] == pixels[:, other]).all() for other in channels[1:])
 
 
 def _filled(image: Array, mask: Array, filler: Array | int) -> Array:
@@ -66,9 +71,13 @@ def _filled(image: Array, mask: Array, filler: Array | int) -> Array:
     return image
 
 
+@cache
+def _sample_type(dtype: np.dtype[Any]) -> type:
+    return next((own for own in SAMPLE_TYPES if np.can_cast(dtype, own)), np.float64)
+
+
 def _flat_samples(image: Array) -> Array:
-    dtype = next((t for t in SAMPLE_TYPES if np.can_cast(image.dtype, t)), np.float64)
-    samples = np.require(image, dtype, ["C", "A"]).reshape(-1)
+    samples = contiguous(image, _sample_type(image.dtype)).reshape(-1)
     samples.flags.writeable = False  # one compiled form for writable and read-only input
     return samples
 

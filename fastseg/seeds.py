@@ -45,8 +45,7 @@ def marked_runs(marks: Array) -> Array:
 def count_marks(grid: Grid, regions: int, runs: Array, earlier: Array | None = None) -> Array:
     """Add runs to a table of groups (see `kernels.tally`), whose rows then depend on the marks alone."""
     table = tally(_empty_table(grid) if earlier is None else earlier, runs, grid, regions)
-    order = np.lexsort(table.T[[VALUE, COUNT, POSITION + 2, POSITION + 1, POSITION, REGION]])
-    return table[order[table[order, COUNT] > 0]]
+    return table if earlier is None else table[table[:, COUNT] > 0]
 
 
 def regions_under(grid: Grid, regions: int, runs: Array) -> Array:
@@ -54,7 +53,7 @@ def regions_under(grid: Grid, regions: int, runs: Array) -> Array:
 
 
 def _empty_table(grid: Grid) -> Array:
-    return np.empty((0, COLOUR + len(grid.colours) + 1), np.int64)
+    return np.empty((0, COLOUR + len(grid.colours)), np.int64)
 
 
 def gather_seeds(table: Array, marks: Array, boxes: dict[int, tuple[int, ...]], background: int | None) -> Seeds:
@@ -65,7 +64,7 @@ def gather_seeds(table: Array, marks: Array, boxes: dict[int, tuple[int, ...]], 
     named = None if background is None else index.get(as_int64(background))
     if (named is None and (background is not None or len(index) == 1)) or len(signed) == len(index):
         named = index[0] = len(index)
-    means = (table[:, POSITION:-1] / table[:, COUNT, None]).T.astype(np.float32, order="C")
+    means = (table[:, POSITION:] / table[:, COUNT, None]).T.astype(np.float32, order="C")
     means[3:] /= COLOUR_STEPS
     return Seeds(
         values=np.array(list(index), np.int64),

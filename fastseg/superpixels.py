@@ -1,10 +1,11 @@
 """The ways to part cells into regions. Each returns a uint32 map and the number of regions in it."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
-from .cells import Cells, region_steps
+from .cells import Cells, Triple, region_steps
 from .kernels.components import absorb_fragments, connect_runs
 from .kernels.jit import Array
 from .kernels.slic import assign, move_centres, tile_grid
@@ -21,15 +22,9 @@ def slic(cells: Cells, count: float, compactness: float) -> Partition:
     """About `count` connected regions. A colour difference of `compactness` weighs as much as a region's width."""
     colours, shape = cells.colours, cells.colours.shape[1:]
     cover = 1.0 if cells.inside is None else max(cells.inside.mean(), 1e-9)
-    steps = region_steps(shape, cells.extent, count / cover)
-    depth, height, width = (round(extent / step) for extent, step in zip(shape, steps, strict=True))
-    grid, total = (depth, height, width), math.prod(shape)
-    lengths = [step * size for step, size in zip(steps, cells.extent, strict=True)]
-    length = min((a for a, centres in zip(lengths, grid, strict=True) if centres > 1), default=1)
-    compactness = max(compactness, _NOISE * _typical_step(colours))
-    weights = np.array([(compactness * size / length) ** 2 for size in cells.extent], np.float32)
-    # Centres barely change when they are fitted to a sample, as long as each block holds some of it.
-    stride = max(int(min(steps[1:]) / 2), 1)
+    grid, stride, sides = _layout(shape, cells.extent, count / cover)
+    compactness, total = max(compactness, _NOISE * _typical_step(colours)), colours[0].size
+    weights = np.array([(compactness * side) ** 2 for side in sides], np.float32)
     nearest, centres = tile_grid(shape, grid), np.zeros((math.prod(grid), 3 + len(colours)), np.float32)
     for rows in (stride, 1):
         move_centres(colours, nearest, stride, centres)
@@ -39,6 +34,16 @@ def slic(cells: Cells, count: float, compactness: float) -> Partition:
     runs = connect_runs(nearest)
     inside = np.empty(0, bool) if cells.inside is None else cells.inside.reshape(-1)
     return runs[0], absorb_fragments(*runs, colours, inside, math.ceil(_FRAGMENT * total / len(centres)))
+
+
+@lru_cache(maxsize=64)
+def _layout(shape: Triple, extent: tuple[float, ...], count: float) -> tuple[Triple, int, list[float]]:
+    """The grid of centres, the stride at which to sample cells, and a cell's sides in region widths."""
+    steps = region_steps(shape, extent, count)
+    depth, height, width = grid = [round(cells / step) for cells, step in zip(shape, steps, strict=True)]
+    length = min((step * side for step, side, n in zip(steps, extent, grid, strict=True) if n > 1), default=1)
+    # Centres barely change when they are fitted to a sample, as long as each block holds some of it.
+    return (depth, height, width), max(int(min(steps[1:]) / 2), 1), [side / length for side in extent]
 
 
 def _typical_step(colours: Array) -> float:

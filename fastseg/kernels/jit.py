@@ -1,5 +1,6 @@
 """Numba's options, in one place."""
 
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -30,7 +31,19 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-class _Inlined(Compiler):
+class _Quick(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        # Compiling makes millions of objects that live on, and the collector's passes over them take a second.
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_enabled:
+                gc.enable()
+
+
+class _Inlined(_Quick):
     """For functions that only ever run inside a kernel, which optimises them. Doing so twice wastes seconds."""
 
     def define_pipelines(self) -> Any:
@@ -47,7 +60,7 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and cache on disk wherever a folder is writable."""
-    compiled = _compile(function)
+    compiled = _compile(function, pipeline_class=_Quick)
     with suppress(RuntimeError):  # no folder is
         compiled._cache = Cache(function)
     return compiled

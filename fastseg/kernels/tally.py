@@ -5,9 +5,9 @@ The sums are integers, so adding and removing runs in any order gives exactly th
 
 import numpy as np
 
-from .allocate import zeros
+from .allocate import empty, zeros
 from .grid import Grid
-from .jit import Array, helper, i64, kernel
+from .jit import Array, builder, helper, i64, kernel
 from .runs import doubled
 
 REGION, VALUE, COUNT, POSITION, COLOUR = 0, 1, 2, 3, 6
@@ -28,6 +28,36 @@ def _row_of(table: Array, latest: Array, region: int, value: int, used: int) -> 
         table[row, REGION], table[row, VALUE], table[row, -1] = region, value, latest[region]
         latest[region] = row + 1
     return row
+
+
+@builder
+def _in_order(table: Array, latest: Array, used: int) -> Array:
+    """The rows by region, then by where their marks are, and only then by label, without the last column."""
+    ordered, count = empty((used, table.shape[1] - 1), np.int64), 0
+    for region in range(len(latest)):
+        link = latest[region]
+        while link > 0:
+            place, other = count, latest[region]
+            while other > 0:
+                place, other = place + (_key(table, other - 1) < _key(table, link - 1)), table[other - 1, -1]
+            for column in range(ordered.shape[1]):
+                ordered[place, column] = table[link - 1, column]
+            link = table[link - 1, -1]
+        link = latest[region]
+        while link > 0:
+            count, link = count + 1, table[link - 1, -1]
+    return ordered
+
+
+@helper
+def _key(table: Array, row: int) -> tuple[int, ...]:
+    return (
+        table[row, POSITION],
+        table[row, POSITION + 1],
+        table[row, POSITION + 2],
+        table[row, COUNT],
+        table[row, VALUE],
+    )
 
 
 @kernel
@@ -69,4 +99,4 @@ def tally(earlier: Array, runs: Array, grid: Grid, count: int) -> Array:
                 table[row, POSITION + 2] += pixels * x
                 for c in range(channels):
                     table[row, COLOUR + c] += pixels * i64(grid.colours[c, z, y, x] * COLOUR_STEPS)
-    return table[:used]
+    return _in_order(table, latest, used)

@@ -71,8 +71,8 @@ class Evidence:
             trust = frame_trust(rim, self.owner, model.found, model.mass, background)
             weights = np.minimum(trust * f32(_FRAME_WEIGHT * weight), 1)
             model.add(rim, np.full(len(rim), background, np.int32), weights, _MOST_FRAME_SAMPLES)
-            self.pull[self.channel_of[background], rim] += trust * f32(_FRAME_PULL * weight * self._coarseness)
-            self.supported[rim[trust > 0.5]] = background
+            self.pull[self.channel_of[background]][rim] += trust * f32(_FRAME_PULL * weight * self._coarseness)
+            self.supported[rim] = np.where(trust > 0.5, background, -1)
 
     def posterior(self, nearness: float) -> Array:
         """Each channel's probability at each region, by colour and distance alone."""

@@ -58,9 +58,9 @@ def test_tally_afresh_and_by_differences(rng, shape, masked):
     grid = make_grid(rng, shape, (2, 2, 3), rng.random(shape) < 0.7 if masked else NO_MASK)
     marks = sparse_marks(rng, shape).copy()
     table = count_marks(grid, 6, marked_runs(marks))
-    assert sorted(table[:, :-1].tolist()) == naive.tally(grid, marks, COLOUR_STEPS)
+    assert sorted(table.tolist()) == naive.tally(grid, marks, COLOUR_STEPS)
     changes = write_runs(marks.ravel(), marked_runs(sparse_marks(rng, shape)) - [0, 0, 1])
-    assert_array_equal(count_marks(grid, 6, changes, table)[:, :-1], count_marks(grid, 6, marked_runs(marks))[:, :-1])
+    assert_array_equal(count_marks(grid, 6, changes, table), count_marks(grid, 6, marked_runs(marks)))
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])
