@@ -6,6 +6,8 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 
+collect_ignore = ["screenshot.py"]  # a script
+
 
 def pytest_ignore_collect(config):
     named = (Path(config.invocation_params.dir, argument).resolve() for argument in config.args)
