@@ -1,6 +1,7 @@
 """One module a family of formats, each with `read_header`, `decode` and `encode_labels`."""
 
 import math
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,8 +22,8 @@ FAMILIES = {
 
 def extension(path: FilePath) -> str:
     """A path's extension, in lower case."""
-    name = Path(path).name.lower()
-    return ".nii.gz" if name.endswith(".nii.gz") else Path(name).suffix
+    name = os.fspath(path).lower()  # as text, since making a Path costs more than checking a small file
+    return ".nii.gz" if name.endswith(".nii.gz") else os.path.splitext(name)[1]
 
 
 def family(path: FilePath) -> ModuleType:
