@@ -124,7 +124,7 @@ class Canvas:
 
     def lock(self, label: int) -> Slices:
         """Turn the pixels that now have `label` into marks, so that later strokes cannot take them."""
-        label, runs = (inputs.check_label("label", label, self._dtype), marked_runs(self._labels))
+        label, runs = inputs.check_label("label", label, self._dtype), marked_runs(self._labels)
         return self._edit(runs[runs[:, 2] == inputs.as_int64(label)], self._boxes)
 
     def undo(self) -> Slices:

@@ -13,8 +13,7 @@ from .threads import in_bands
 def pixel_scores(scene: Scene, verdict: Verdict) -> Array:
     """Scores as float32 (planes, z, y, x)."""
     grid, seeds = scene.grid, verdict.seeds
-    values = np.unique(np.append(seeds.values, 0) if grid.mask.size else seeds.values).view(np.uint64)
-    values.sort()
+    values = np.unique((verdict.values if grid.mask.size else seeds.values).view(np.uint64))
     if len(values) * seeds.marks.size > MAX_SCORES:
         raise ValueError(
             f"scores would hold {len(values):,} planes of {seeds.marks.size:,} pixels, past the limit of "

@@ -137,10 +137,8 @@ class Segmenter:
 
     def _judge(self, scribbles: ArrayLike | None, boxes: Boxes | None) -> tuple[Verdict, np.dtype[Any]]:
         labels = inputs.check_scribbles(scribbles, boxes, self._shape)
-        checked, marks = (
-            inputs.check_boxes(boxes, self._shape, labels.dtype),
-            inputs.read_only(inputs.as_codes(labels)),
-        )
+        checked = inputs.check_boxes(boxes, self._shape, labels.dtype)
+        marks = inputs.read_only(inputs.as_codes(labels))
         table = self._count(marked_runs(marks), labels.dtype)
         if len(table) == 0 and not checked:
             where = " inside the mask" if self._scene.grid.mask.size else ""

@@ -46,7 +46,7 @@ def spare_labels(graph: Graph, seeds: Seeds) -> Array:
     """For each region, the label of the pixels that a box shuts out: the background, or the nearest with no box."""
     if not seeds.boxes:
         return np.empty(0, np.int32)
-    regions, unboxed = (len(graph.size), np.array([label not in seeds.boxes for label in range(len(seeds.values))]))
+    regions, unboxed = len(graph.size), np.array([label not in seeds.boxes for label in range(len(seeds.values))])
     if seeds.background >= 0 and unboxed[seeds.background]:
         return np.full(regions, seeds.background, np.int32)
     marked = seeds.majority(regions)
