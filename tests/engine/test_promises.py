@@ -153,6 +153,15 @@ def test_hot_pixels_change_next_to_nothing():
     assert (fastseg.segment(hot, scribbles) != fastseg.segment(clean, scribbles)).mean() < 0.005
 
 
+@pytest.mark.parametrize("spots", [[(50, 0), (50, 599)], [(50, 599), (51, 0)], [(50, 599), (52, 0)]])
+def test_hot_pixels_at_the_ends_of_rows_are_no_pair(spots):
+    image, scribbles = scenes.photo()
+    clean = image[..., 0].astype(np.uint16) * 16
+    hot = clean.copy()
+    hot[tuple(np.transpose(spots))] = 65535
+    assert (fastseg.segment(hot, scribbles) != fastseg.segment(clean, scribbles)).mean() < 0.005
+
+
 IMAGE, MARKS = np.zeros((6, 8, 3)), np.eye(6, 8, dtype=int)
 
 

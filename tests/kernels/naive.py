@@ -43,8 +43,15 @@ def pieces(ends, labels):
     return connected_components(matrix(joined, np.ones(joined.shape[1]), len(labels)), directed=False)[1]
 
 
-def paired_extremes(samples, offsets):
-    pairs = [(samples[i], samples[i + o]) for i in range(len(samples) - max(offsets)) for o in offsets]
+def paired_extremes(image):
+    """Of one channel, over the eight neighbours in a slice."""
+    planes = image.squeeze().reshape(-1, *(1, 1, *image.squeeze().shape)[-2:])
+    pairs = [
+        (plane[a], plane[b])
+        for plane in planes
+        for a, b in itertools.combinations(np.ndindex(plane.shape), 2)
+        if max(abs(a[0] - b[0]), abs(a[1] - b[1])) == 1
+    ]
     return min(map(max, pairs)), max(map(min, pairs))
 
 

@@ -15,9 +15,10 @@ from fastseg.methods.atp.mixtures import colour_costs
 from fastseg.regions.adjacency import adjacency
 from fastseg.regions.colour import to_colours
 from fastseg.regions.components import absorb_fragments, connect_runs
-from fastseg.regions.levels import paired_extremes, quantise
+from fastseg.regions.levels import quantise
 from fastseg.regions.means import region_means
 from fastseg.regions.pool import pool
+from fastseg.regions.ranges import channel_ranges
 from fastseg.regions.slic import assign, move_centres, tile_grid
 from fastseg.regions.watershed import gradient, watershed
 
@@ -26,12 +27,13 @@ def colours_for(rng, shape):
     return rng.uniform(0, 100, (rng.integers(1, 6), *shape)).astype(np.float32)
 
 
-def test_paired_extremes(rng):
-    samples, offsets = read_only(rng.normal(size=200)), np.array([1, 9, 10, 11])
-    low, high = np.full(16, np.inf), np.full(16, -np.inf)
-    assert paired_extremes(samples, offsets, low, high, 0, 200)
-    assert (low.min(), high.max()) == naive.paired_extremes(samples, offsets)
-    assert not paired_extremes(read_only(np.append(samples, np.nan)), offsets, low, high, 0, 201)
+def test_channel_ranges(rng, shape):
+    image = rng.normal(size=(*shape, 5))
+    expected = [naive.paired_extremes(image[..., c]) for c in range(5)]
+    assert_array_equal(np.transpose(channel_ranges(read_only(image))), expected)
+    image[-1, -1, -1, 0] = np.inf
+    with pytest.raises(ValueError, match="infinity"), np.errstate(invalid="ignore"):
+        channel_ranges(read_only(image))
 
 
 def test_quantise(rng):
