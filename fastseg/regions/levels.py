@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array, contiguous
 from ..compiling.jit import kernel
 from ..compiling.threads import in_bands
+from .far_values import without_far_values
 from .ranges import channel_ranges
 
 TOP_LEVEL = 65535
@@ -32,6 +33,10 @@ def to_levels(image: Array, mask: Array | None) -> Array:
         image = _filled(image.copy(), mask, filler)
     samples = _flat_samples(image)
     low, high = channel_ranges(samples.reshape(image.shape))
+    if (squeezed := without_far_values(samples.reshape(image.shape), low, high)) is not None:
+        image = squeezed
+        samples = _flat_samples(image)
+        low, high = channel_ranges(samples.reshape(image.shape))
     spans = [b - a for a, b in zip(low, high, strict=True)]
     varying = [c for c, span in enumerate(spans) if span > 0] or [0]
     if _are_copies(samples.reshape(-1, len(spans)), varying):  # grey, stored as colour

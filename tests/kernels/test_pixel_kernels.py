@@ -15,7 +15,7 @@ from fastseg.methods.atp.mixtures import colour_costs
 from fastseg.regions.adjacency import adjacency
 from fastseg.regions.colour import to_colours
 from fastseg.regions.components import absorb_fragments, connect_runs
-from fastseg.regions.levels import quantise
+from fastseg.regions.levels import quantise, to_levels
 from fastseg.regions.means import region_means
 from fastseg.regions.pool import pool
 from fastseg.regions.ranges import channel_ranges
@@ -157,3 +157,21 @@ def test_superpixels_are_connected_and_follow_boundaries_as_well_as_scikit_image
         theirs = segmentation.watershed(np.linalg.norm(filters.sobel(image, axis=(0, 1)), axis=-1))
     assert measure.label(ours + 1, connectivity=1).max() == count
     assert best_accuracy(ours, truth) >= best_accuracy(theirs, truth) - 0.003
+
+
+@pytest.mark.parametrize("no_data", [-9999, 3e38, np.finfo(float).min])
+@pytest.mark.parametrize("rows", [2, 70])
+@pytest.mark.parametrize("noise", [0, 0.02])
+def test_levels_keep_the_picture_beside_no_data(rng, no_data, rows, noise):
+    image = rng.normal(0.2, noise, (1, 100, 60, 1))
+    image[:, :, 30:] += 0.3
+    image[:, :rows] = no_data
+    levels, picture = to_levels(image, None)[:, rows:].ravel(), image[:, rows:].ravel()
+    assert np.ptp(levels) > 500
+    assert np.corrcoef(levels, picture)[0, 1] > 0.9999
+
+
+def test_levels_stay_linear_on_a_smooth_spot_that_fades_to_nothing():
+    y, x = np.ogrid[-100:100, -100:100]
+    spot = np.exp(-(y**2 + x**2) / 200)[None, ..., None]
+    assert_allclose(to_levels(spot, None) / 65535, spot, atol=0.01)
