@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 
-_SAMPLES = 256
+SAMPLES = 256
 _GOLDEN = 0.6180339887  # its multiples fall on no grid
 
 # In spans of the bulk, which is the narrowest range that holds three quarters of the distinct values.
@@ -43,7 +43,7 @@ def sample_of(image: Array) -> Array:
 
 @lru_cache(maxsize=64)
 def _scattered(count: int) -> Array:
-    return (np.arange(_SAMPLES) * _GOLDEN % 1 * count).astype(np.intp)
+    return (np.arange(SAMPLES) * _GOLDEN % 1 * count).astype(np.intp)
 
 
 def _narrowest(ascending: Array, share: float) -> tuple[float, float]:

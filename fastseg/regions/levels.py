@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array, contiguous
 from ..compiling.jit import kernel
 from ..compiling.threads import in_bands
-from .far_values import without_far_values
+from .far_values import SAMPLES, sample_of, without_far_values
 from .ranges import channel_ranges
 
 TOP_LEVEL = 65535
@@ -23,10 +23,12 @@ SAMPLE_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
 _BLOCK = 512  # pixels whose per-channel values are laid out in a row, so that the kernels vectorise
 
 _DIMMEST = 0.25  # a channel with less than this share of the widest channel's range is raised to it
+_OPAQUE = 0.95  # an alpha is at its top on this share of the pixels, or within this share of it on all
+_MOSTLY_OPAQUE = 0.25  # and then at its top on this share
 
 
 def to_levels(image: Array, mask: Array | None) -> Array:
-    """Levels as uint16 (z, y, x, channel), without constant or repeated channels, and 0 outside the mask."""
+    """Levels as uint16 (z, y, x, channel), without constant, repeated or opaque channels, and 0 outside the mask."""
     if mask is not None:
         # Values outside take no part, so they become one from inside, which moves no channel's range.
         filler = image[np.unravel_index(mask.argmax(), mask.shape)] if mask.any() else 0
@@ -38,6 +40,8 @@ def to_levels(image: Array, mask: Array | None) -> Array:
         samples = _flat_samples(image)
         low, high = channel_ranges(samples.reshape(image.shape))
     spans = [b - a for a, b in zip(low, high, strict=True)]
+    if len(spans) in (2, 4) and any(spans[:-1]) and _is_opaque(samples.reshape(image.shape), high[-1], spans[-1]):
+        spans[-1] = 0
     varying = [c for c, span in enumerate(spans) if span > 0] or [0]
     if _are_copies(samples.reshape(-1, len(spans)), varying):  # grey, stored as colour
         varying = varying[:1]
@@ -65,11 +69,17 @@ def _quantised(samples: Array, offsets: list[float], gains: list[float], width: 
 
 
 def _mend_hot_pixels(samples: Array, thresholds: Array, width: int, levels: Array) -> None:
-    """Give each sample far above its channel's range the level of the next pixel, or at a row's end of the one before."""
+    """Give each sample far above its channel's range the level of the next pixel in its row, or the one before."""
     step = len(thresholds)
     row = width * step if width > 1 else len(levels)
     hot = np.flatnonzero(samples.reshape(-1, step) > thresholds)
     levels[hot] = levels[np.where(hot % row + step < row, hot + step, hot - step)]
+
+
+def _is_opaque(image: Array, top: float, span: float) -> bool:
+    """Whether the last channel is an alpha that hides next to nothing, rather than a part of the picture."""
+    at_top = int(np.count_nonzero(sample_of(image)[:, -1] >= top)) / SAMPLES
+    return at_top >= _OPAQUE or (at_top >= _MOSTLY_OPAQUE and span <= (1 - _OPAQUE) * top)
 
 
 def _are_copies(pixels: Array, channels: list[int]) -> bool:

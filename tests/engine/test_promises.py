@@ -97,6 +97,12 @@ def opaque(image):
     return np.dstack((image, np.full(image.shape[:2], 255, np.uint8)))
 
 
+def nearly_opaque(image, alpha, where):
+    image = opaque(image)
+    image[(*where, -1)] = alpha
+    return image
+
+
 FORMS = {
     "float": lambda image: image / 255,
     "tiny gain": lambda image: image * 1e-30,
@@ -111,6 +117,9 @@ FORMS = {
     "negative strides": lambda image: image[::-1, ::-1].copy()[::-1, ::-1],
     "channels first": lambda image: np.moveaxis(image, -1, 0),
     "opaque alpha": opaque,
+    "a few pixels of alpha 254": lambda image: nearly_opaque(image, 254, np.s_[5:7, 5:8]),
+    "a clear corner": lambda image: nearly_opaque(image, 0, np.s_[:9, :9]),
+    "half at alpha 254": lambda image: nearly_opaque(image, 254, np.s_[:200, :]),
     "Pillow": Image.fromarray,
 }
 
