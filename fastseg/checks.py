@@ -46,8 +46,9 @@ def _is_integer(value: object) -> bool:
 
 
 def as_numbers(name: str, value: ArrayLike) -> Array:
+    """A plain array, with 0 wherever `value` is masked."""
     try:
-        array = np.asarray(value)
+        array = value.filled(0) if isinstance(value, np.ma.MaskedArray) else np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
     if array.dtype.kind not in "biuf":
@@ -62,11 +63,11 @@ def as_image(image: Any) -> Array:
     array = as_numbers("image", image)
     if array.size == 0:
         raise ValueError(f"image is empty, with shape {array.shape}: it needs at least one pixel")
-    return array
+    return image if isinstance(image, np.ma.MaskedArray) else array
 
 
 def check_image(image: ArrayLike, channel_axis: ChannelAxis) -> tuple[Array, Shape]:
-    """Returns a (z, y, x, channel) view, and the spatial shape as the caller sees it."""
+    """Returns a (z, y, x, channel) view, masked if the image is, and the spatial shape as the caller sees it."""
     array = as_image(image)
     shape, axis = spatial_layout(array.shape, channel_axis, None)
     if math.prod(shape) > MAX_PIXELS:
@@ -117,11 +118,13 @@ def check_label_count(count: int) -> None:
         raise ValueError(f"scribbles hold at least {count:,} labels, past the limit of {MAX_LABELS:,}: is it a photo?")
 
 
-def check_mask(mask: ArrayLike | None, shape: Shape) -> Array | None:
-    if mask is None:
-        return None
-    inside = np.ascontiguousarray(check_pixel_map("mask", mask, shape) != 0).reshape(as_volume(shape))
-    return None if inside.all() else inside
+def check_mask(mask: ArrayLike | None, pixels: Array, shape: Shape) -> Array | None:
+    """Which of the `pixels` from `check_image` take part, or None for all. A masked value leaves its pixel out."""
+    inside = None if mask is None else (check_pixel_map("mask", mask, shape) != 0).reshape(as_volume(shape))
+    if isinstance(pixels, np.ma.MaskedArray):
+        is_whole = ~np.ma.getmaskarray(pixels).any(axis=-1)
+        inside = is_whole if inside is None else inside & is_whole
+    return None if inside is None or inside.all() else np.ascontiguousarray(inside)
 
 
 def check_spacing(spacing: ArrayLike | None, shape: Shape) -> tuple[float, float, float]:

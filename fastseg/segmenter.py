@@ -48,7 +48,8 @@ class Segmenter:
     spacing : one positive number for each spatial axis
         The size of a voxel, in any unit.
     mask : bool array of the image's shape
-        Pixels outside it take no part and get label 0, as do its islands that have no marks.
+        Pixels outside it take no part and get label 0, as do its islands that have no marks. The masked
+        pixels of an image that is a masked array are outside it too.
 
     Examples
     --------
@@ -76,13 +77,13 @@ class Segmenter:
         method = check_method(method)
         pixels, shape = checks.check_image(image, channel_axis)
         self._scene = prepare(
-            pixels,
+            np.asarray(pixels),
             shape,
             method,
             regions,
             checks.check_background(background),
             checks.check_spacing(spacing, shape),
-            checks.check_mask(mask, shape),
+            checks.check_mask(mask, pixels, shape),
         )
 
     @property

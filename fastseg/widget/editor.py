@@ -9,7 +9,7 @@ import anywidget
 import numpy as np
 import traitlets
 
-from ..checks import BoxMap, spatial_layout
+from ..checks import BoxMap, check_image, check_mask, spatial_layout
 from ..editing.canvas import Canvas
 from ..io.raster import FilePath
 from ..palette import display_color
@@ -49,7 +49,8 @@ class Editor(anywidget.AnyWidget):
         shape = self._canvas.labels.shape
         _, channel_axis = spatial_layout(image.shape, options.get("channel_axis", "auto"), shape)
         mask, spacing = options.get("mask"), options.get("spacing")
-        self._picture = Picture(image, channel_axis, None if mask is None else np.asarray(mask))
+        inside = check_mask(mask, *check_image(image, channel_axis))
+        self._picture = Picture(np.asarray(image), channel_axis, None if inside is None else inside.reshape(shape))
         self._background = options["background"]
         self._stroking_view = None
         # JupyterLab delivers a widget's messages on another thread than the one that runs cells.

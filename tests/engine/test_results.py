@@ -264,3 +264,23 @@ def test_a_mask_that_holds_no_pixel_gives_zeros(method, regions):
     canvas.stroke([(3, 3)], 1)
     assert not canvas.labels.any() and not segmenter.segment(boxes=boxes).any()
     assert (segmenter.scores(boxes=boxes)[0] == 1).all()
+
+
+@pytest.mark.parametrize("channel_axis", [0, -1])
+def test_a_masked_arrays_mask_counts_as_mask(channel_axis):
+    image, scribbles, _ = scenes.two_discs()
+    mask, other = np.ones((2, *scribbles.shape), bool)
+    mask[40:60, 90:], other[:, :9] = False, False
+    holed = image.astype(float)
+    holed[~mask, 1] = np.nan
+    masked = np.moveaxis(np.ma.masked_invalid(holed), -1, channel_axis)
+    expected = fastseg.segment(image, scribbles, mask=mask)
+    assert_array_equal(fastseg.segment(masked, scribbles), expected, strict=True)
+    assert_array_equal(fastseg.Canvas(masked, np.ma.masked_equal(scribbles, 0)).labels, expected)
+    assert_array_equal(*(fastseg.segment(a, scribbles, mask=b) for a, b in ((masked, other), (image, mask & other))))
+
+
+def test_masked_scribbles_are_unmarked():
+    image, scribbles, _ = scenes.two_discs()
+    labels = fastseg.segment(image, np.ma.masked_equal(scribbles, 3))
+    assert_array_equal(labels, fastseg.segment(image, scribbles % 3))
