@@ -6,13 +6,14 @@ import numpy as np
 
 from ..arrays import Array, as_int64
 from ..checks import BoxMap, check_label_count
+from ..regions.colour import to_colours
 from ..regions.features import Features
 from ..regions.grid import Grid
 from ..regions.region_graph import Graph
 from ..weights import Weights
 from .boxes import add_boxes
 from .form import NO_HINTS, Marks, Prompts
-from .tally import COLOUR_STEPS, COUNT, LABEL, POSITION, REGION
+from .tally import COUNT, LABEL, POSITION, REGION
 
 
 def gather_prompts(
@@ -33,7 +34,7 @@ def gather_prompts(
     if _rest_is_zero(len(number), len(boxed), background is not None, ground is not None):
         ground = number[0] = len(number)
 
-    marks = _marks(table, np.array([number[value] for value in marked], np.int32), scribbles)
+    marks = _marks(table, np.array([number[value] for value in marked], np.int32), scribbles, grid.lab)
     prompts = Prompts(np.array(list(number), np.int64), -1 if ground is None else ground, marks, NO_HINTS, {}, None)
     if boxes and len(graph.size):
         numbered = {number[as_int64(value)]: boxes[value] for value in boxed}
@@ -55,8 +56,8 @@ def _rest_is_zero(labels: int, boxed: int, background_is_named: bool, background
     return not background_is_there if background_is_named else labels == 1
 
 
-def _marks(table: Array, labels: Array, scribbles: Array) -> Marks:
+def _marks(table: Array, labels: Array, scribbles: Array, lab: bool) -> Marks:
     pixels = table[:, COUNT]
     means = (table[:, POSITION:].T / pixels).astype(np.float32, order="C")
-    means[3:] /= COLOUR_STEPS
+    to_colours(means[3:], lab, 0, len(table))
     return Marks(table[:, REGION].copy(), labels, pixels.astype(np.float32), means, scribbles)

@@ -6,15 +6,12 @@ The sums are integers, so adding and removing runs in any order gives exactly th
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.jit import empty, helper, i64, kernel, zeros
+from ..compiling.jit import empty, helper, i64, kernel, u64, zeros
 from ..regions.grid import Grid
 from .runs import FIRST, LENGTH, VALUE, collect_rows
 
 REGION, LABEL, COUNT, POSITION, COLOUR = 0, 1, 2, 3, 6
-"""Columns of the table. POSITION starts the sums of z, y and x in cells, COLOUR those of the channels."""
-
-COLOUR_STEPS = 64
-"""Colours are summed in these fractions of a CIELAB unit."""
+"""Columns of the table. POSITION starts the sums of z, y and x in cells, COLOUR those of the levels."""
 
 # While it is filled, the table has one more column, which chains the rows of a region. A link is a row's index plus 1.
 _LINK = -1
@@ -92,6 +89,7 @@ def _tally(grid: Grid, earlier: Array, runs: Array, touched: Array, ordered: Arr
     _, height, width, channels = grid.levels.shape
     deep, tall, wide = grid.cell
     inside = grid.mask.reshape(-1)
+    levels = grid.levels.reshape(-1, channels)
     table = empty((len(ordered), ordered.shape[1] + 1), np.int64)
     latest = zeros(len(touched), np.int32)
     for row in range(len(earlier)):
@@ -110,9 +108,10 @@ def _tally(grid: Grid, earlier: Array, runs: Array, touched: Array, ordered: Arr
                 continue
             for x in range(left // wide, (right - 1) // wide + 1):
                 first, last = max(x * wide, left), min((x + 1) * wide, right)
+                marked = range(u64(line * width + first), u64(line * width + last))
                 pixels = last - first
                 if len(inside) > 0:
-                    for i in range(line * width + first, line * width + last):
+                    for i in marked:
                         pixels -= not inside[i]
                     if pixels == 0:
                         continue
@@ -128,5 +127,8 @@ def _tally(grid: Grid, earlier: Array, runs: Array, touched: Array, ordered: Arr
                 table[row, POSITION + 1] += pixels * y
                 table[row, POSITION + 2] += pixels * x
                 for c in range(channels):
-                    table[row, COLOUR + c] += pixels * i64(grid.colours[c, z, y, x] * COLOUR_STEPS)
+                    total = 0
+                    for i in marked:
+                        total += levels[i, c]  # which is 0 outside the mask
+                    table[row, COLOUR + c] += sign * total
     return _copy_in_order(table, latest, ordered)
