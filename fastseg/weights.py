@@ -19,8 +19,9 @@ class Weights:
     region_power: float = 0.6
     photo_cells: float = 5.5  # across a region
     volume_cells: float = 4.0
-    compactness: float = 1.0  # SLIC's: low, so that regions follow faint edges too, as between soft tissues in CT
+    compactness: float = 0.01  # SLIC's: next to none, so that regions follow edges however faint in the image's range
     noise_compactness: float = 3.5  # but at least this many typical steps between cells, or regions would crumble
+    flat_compactness: float = 1.0  # the most that such steps ask for where they are few
     fragment: float = 0.25  # of a region's size, below which a piece joins a neighbour
 
     # Features. A difference of 1 is the width of the colour kernel.

@@ -5,6 +5,7 @@ each: z, y, x in cells, then its colour.
 """
 
 import math
+from bisect import bisect_right
 from functools import lru_cache
 
 import numpy as np
@@ -25,7 +26,7 @@ def slic(cells: Cells, count: float, weights: Weights) -> Pieces:
     colours = cells.colours
     shape = colours.shape[1:]
     grid, stride, sides = _layout(shape, cells.extent, count / _cover(cells))
-    compactness = max(weights.compactness, weights.noise_compactness * _typical_step(colours))
+    compactness = _compactness(colours, weights)
     axis_weights = np.array([(compactness * side) ** 2 for side in sides], np.float32)
 
     nearest = np.empty(shape, np.uint32)
@@ -64,15 +65,23 @@ def _layout(shape: Triple, extent: tuple[float, ...], count: float) -> tuple[Tri
     return (depth, height, width), stride, [side / length for side in extent]
 
 
-def _typical_step(colours: Array) -> float:
-    """The median colour difference between neighbouring cells, on a sample. Cells outside a mask do not count."""
+def _compactness(colours: Array, weights: Weights) -> float:
+    """Some times the median step between neighbouring cells, on a sample. Cells outside a mask do not count.
+
+    Where most of the image is flat, the steps in the rest count too, up to a bound: they may be noise, or all edges.
+    """
     planes = colours.reshape(len(colours), -1)
     stride = planes.shape[1] // 127 | 1
     own = planes[:, 1::stride]
     steps = own - planes[:, :-1:stride]
-    squares = (steps * steps).sum(axis=0)[own[0] > 0]
-    squares.sort()
-    return math.sqrt(squares[len(squares) // 2]) if len(squares) else 0.0
+    squares = sorted((steps * steps).sum(axis=0)[own[0] > 0].tolist())
+    typical = weights.noise_compactness * _root_of_median(squares)
+    uneven = weights.noise_compactness * _root_of_median(squares[bisect_right(squares, 0) :])
+    return max(weights.compactness, typical, min(uneven, weights.flat_compactness))
+
+
+def _root_of_median(ascending: list[float]) -> float:
+    return math.sqrt(ascending[len(ascending) // 2]) if ascending else 0.0
 
 
 @helper
