@@ -102,8 +102,9 @@ class Weights:
     split_step: float = 2.0  # the colour difference that one cell of distance from a mark is worth
     split_reach: float = 3.0  # on flat ground, the cost up to which marks take cells from an otherwise unmarked region
     band_colour: float = 0.1  # of a squared colour distance from a site
-    band_falloff: float = 0.3  # of a squared distance from a site, in region widths
+    band_falloff: float = 0.8  # of a squared distance from a site, in region widths
     band_sharpness: float = 0.005  # how much a squared colour step holds diffusion back
+    band_contrast: float = 12.0  # colours that spread less than this along a piece of boundary are stretched to it
 
     def __post_init__(self) -> None:
         for field in fields(self):

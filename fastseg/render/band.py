@@ -14,7 +14,20 @@ from ..regions.grid import Grid
 from .sites import Sites
 from .survey import MOST_LABELS, boundary_box, survey
 from .tiles import MIXED, TILE
-from .window import SIDE, Window, blur, clear, diffuse, enlarge, link, load_pixels, locate, new_buffers, window_over
+from .window import (
+    SIDE,
+    Window,
+    blur,
+    clear,
+    diffuse,
+    enlarge,
+    link,
+    load_pixels,
+    locate,
+    new_buffers,
+    variance,
+    window_over,
+)
 
 # The buffers, each with one value for every pixel of a window.
 _INSIDE = 0  # 1 where it takes part
@@ -27,6 +40,8 @@ _ACROSS, _DOWN = 7, 8  # how freely scores flow to its neighbours
 _BEST, _WINNER = 9, 10  # the highest score, and which label has it
 _SCORES = 11  # one for each label
 _COLOURS = _SCORES + MOST_LABELS  # one for each channel
+
+_LEAST_VARIANCE = 1e-4  # below this there is only rounding
 
 
 class Doubts(NamedTuple):
@@ -191,6 +206,7 @@ def refine(
     colour_weight: float,
     falloff: float,
     sharpness: float,
+    contrast: float,
     values: Array,
     doubts: Doubts,
     flags: Array,
@@ -201,7 +217,8 @@ def refine(
 ) -> None:
     """Repaint the boundaries in the MIXED tiles of some rows of tiles.
 
-    `colour_weight` and `falloff` weigh a squared distance from a site, in colour and in cells.
+    `colour_weight` and `falloff` weigh a squared distance from a site, in colour and in cells. Colours that spread
+    less than `contrast` in a window are stretched to about that, so a faint edge is followed as a strong one is.
     """
     cell = grid.cell
     buffers = new_buffers(cell, _COLOURS + len(grid.colours))
@@ -225,12 +242,14 @@ def refine(
                     continue
                 load_pixels(window, grid, buffers[_COLOURS:], buffers[_INSIDE])
                 locate(window, cell, buffers[_CELL_Y], buffers[_CELL_X])
+                gain = 1 + contrast**2 / (variance(window, buffers[_COLOURS:], buffers[_INSIDE]) + _LEAST_VARIANCE)
+                by_colour = gain * colour_weight
                 for at in range(count):
                     local_values[at] = u64(values[labels[at]])
                     score = buffers[_SCORES + at]
-                    _likeness(window, cell, buffers, sites, nearby[:regions], labels[at], colour_weight, falloff, score)
+                    _likeness(window, cell, buffers, sites, nearby[:regions], labels[at], by_colour, falloff, score)
                     _weigh_by_share(window, cell, buffers, shares[at], score)
                 _normalise(window, buffers, count)
-                _diffuse_scores(window, cell, buffers, count, sharpness)
+                _diffuse_scores(window, cell, buffers, count, gain * sharpness)
                 _pick_winners(window, buffers, count)
                 _store(window, cell, box, buffers, local_values[:count], marks, out, doubts)

@@ -89,7 +89,7 @@ def _paint_tiles(
     in_bands(paint, grid, cells, values, *target, count=rows, pixels=pixels // 4)
     if scene.refines:
         sites = gather_sites(labels, graph.means, state, prompts.marks)
-        band = weights.band_colour, weights.band_falloff / graph.width**2, weights.band_sharpness
+        band = weights.band_colour, weights.band_falloff / graph.width**2, weights.band_sharpness, weights.band_contrast
         doubts = doubts or Doubts(out[:0], _NO_SHARES)
         in_bands(refine, grid, cells, sites, *band, values, doubts, *target, count=rows, pixels=pixels)
     if prompts.fences is not None:

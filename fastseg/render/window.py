@@ -95,6 +95,25 @@ def load_pixels(window: Window, grid: Grid, colours: Array, inside: Array) -> No
 
 
 @helper
+def variance(window: Window, colours: Array, inside: Array) -> np.float32:
+    """The mean squared distance from their mean colour of the pixels that take part."""
+    flags = inside[window.margin :]
+    count = f32(1e-6)
+    for i in range(window.size):
+        count += flags[i]
+    squares = f32(0)
+    for c in range(len(colours)):
+        own = colours[c, window.margin :]
+        total = f32(0)
+        for i in range(window.size):
+            total += flags[i] * own[i]
+        mean = total / count
+        for i in range(window.size):
+            squares += flags[i] * (own[i] - mean) * (own[i] - mean)
+    return squares / count
+
+
+@helper
 def locate(window: Window, cell: Triple, cell_y: Array, cell_x: Array) -> None:
     """Each pixel's place in the window, in cells, where a cell's centre is a whole number."""
     ys, xs = cell_y[window.margin :], cell_x[window.margin :]

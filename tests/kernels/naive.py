@@ -178,11 +178,11 @@ def runs(image):
     return found
 
 
-def tally(grid, marks, steps):
+def tally(grid, marks):
     sums = {}
     for at in zip(*np.nonzero(marks * grid.mask if grid.mask.size else marks), strict=True):
         cell = tuple(i // side for i, side in zip(at, grid.cell, strict=True))
-        row = np.array([1, *cell, *(grid.colours[(slice(None), *cell)] * steps).astype(int)])
+        row = np.array([1, *cell, *grid.levels[at].tolist()])
         key = int(grid.regions[cell]), int(marks[at])
         sums[key] = sums.get(key, 0) + row
     return sorted([*key, *row.tolist()] for key, row in sums.items())
@@ -215,9 +215,11 @@ def grow_marks(colours, rest, sources):
     return [state[x][1] for x in range(len(sources))]
 
 
-def band_scores(levels, cells, sites, colour_weight, falloff, sharpness):
+def band_scores(levels, cells, sites, colour_weight, falloff, sharpness, contrast):
     """Each label's score in one RGB window with cells of 2 × 2 pixels."""
     lab = rgb2lab(levels / 65535)
+    gain = 1 + contrast**2 / lab.var(axis=(0, 1)).sum()
+    colour_weight, sharpness = gain * colour_weight, gain * sharpness
     place = (np.indices(lab.shape[:2]).transpose(1, 2, 0) + 0.5) / 2 - 0.5
     scores = np.zeros((cells.max() + 1, *lab.shape[:2]))
     for label, point in zip(sites.label[: sites.regions], sites.points, strict=False):

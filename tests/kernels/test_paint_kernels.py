@@ -9,7 +9,7 @@ from fastseg.arrays import read_only
 from fastseg.editing.brush import trace
 from fastseg.prompts.form import NO_HINTS, Marks, Prompts
 from fastseg.prompts.runs import changes_by, marked_runs, reversal, write_runs
-from fastseg.prompts.tally import COLOUR_STEPS, count_marks, recount_marks
+from fastseg.prompts.tally import count_marks, recount_marks
 from fastseg.regions.cells import pool_cells
 from fastseg.regions.grid import Grid
 from fastseg.regions.means import region_means
@@ -25,6 +25,8 @@ NO_MASK = np.empty((0, 0, 0), bool)
 
 def make_grid(rng, shape, cell, mask=NO_MASK, regions=6):
     levels = rng.integers(25000, 40000, (*shape, 3), np.uint16)
+    if mask.size:
+        levels[~mask] = 0
     colours = pool_cells(levels, None, cell, (1, 1, 1), True).colours
     return Grid(levels, mask, cell, True, colours, naive.blobs(rng, colours.shape[1:], regions))
 
@@ -53,7 +55,7 @@ def test_more_rows_than_first_fit(rng):
     assert len(trace([(0, 0), (2999, 0)], 1, 0, None, (3000, 9), None)[0]) == 3000
     grid = make_grid(rng, (1, 2, 900), (1, 1, 1))._replace(regions=np.arange(1800, dtype=np.uint32).reshape(1, 2, -1))
     ones = np.ones((1, 2, 900), np.uint8)
-    assert count_marks(grid, 1800, marked_runs(ones)).tolist() == naive.tally(grid, ones, COLOUR_STEPS)
+    assert count_marks(grid, 1800, marked_runs(ones)).tolist() == naive.tally(grid, ones)
 
 
 @pytest.mark.parametrize("masked", [False, True])
@@ -61,7 +63,7 @@ def test_tally_afresh_and_by_differences(rng, shape, masked):
     grid = make_grid(rng, shape, (2, 2, 3), rng.random(shape) < 0.7 if masked else NO_MASK)
     marks = sparse_marks(rng, shape).copy()
     table = count_marks(grid, 6, marked_runs(marks))
-    assert sorted(table.tolist()) == naive.tally(grid, marks, COLOUR_STEPS)
+    assert sorted(table.tolist()) == naive.tally(grid, marks)
     before = marks.copy()
     changes = changes_by(marks.ravel(), marked_runs(sparse_marks(rng, shape))[:2] - [0, 0, 1])
     write_runs(marks.ravel(), changes)
@@ -152,6 +154,7 @@ def test_band_decision_and_doubts(rng):
         0.1,
         0.03,
         0.005,
+        12.0,
         np.arange(3),
         doubts,
         tiles.tile_flags(grid, tiles.MIXED),
@@ -160,7 +163,7 @@ def test_band_decision_and_doubts(rng):
         0,
         1,
     )
-    scores = naive.band_scores(grid.levels[0], cells[0], sites, 0.1, 0.03, 0.005)
+    scores = naive.band_scores(grid.levels[0], cells[0], sites, 0.1, 0.03, 0.005, 12.0)
     (_, runner_up, winner), (_, second, first) = scores.argsort(axis=0), np.sort(scores, axis=0)
     assert (out[0] != winner).sum() <= 2 < (winner != grid.to_pixels(cells)[0]).sum()
     assert_allclose(doubts.share[0], second / (first + second), atol=0.01)
