@@ -1,0 +1,103 @@
+"""Sixteen float32 numbers that kernels compute with at once, in the processor's vector registers.
+
+Numba vectorises long loops, but not the short ones over a row of sixteen. Lanes add, subtract, multiply and divide
+with the usual operators. Without the compiler they are NumPy arrays.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from ..arrays import Array
+
+LANES = 16
+
+Lanes = Any
+
+
+def load(row: Array) -> Lanes:
+    """A contiguous row of LANES numbers."""
+    return row.copy()
+
+
+def store(row: Array, lanes: Lanes) -> None:
+    row[:] = lanes
+
+
+def every(number: float | np.float32) -> Lanes:
+    """One number in every lane."""
+    return np.full(LANES, number, np.float32)
+
+
+def larger(a: Lanes, b: Lanes) -> Lanes:
+    return np.where(a > b, a, b)
+
+
+def smaller(a: Lanes, b: Lanes) -> Lanes:
+    return np.where(a < b, a, b)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_LANES = _LanesType("lanes")
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_FLAGS = ["contract"]  # lets a product and a sum become one instruction
+_ALIGNMENT = 4
+
+
+@register_model(_LanesType)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+def _is_row(kind: Any) -> bool:
+    return isinstance(kind, types.Array) and (kind.dtype, kind.ndim, kind.layout) == (types.float32, 1, "C")
+
+
+def _address(context: Any, builder: Any, kind: Any, row: Any) -> Any:
+    return builder.bitcast(context.make_array(kind)(context, builder, row).data, _VECTOR.as_pointer())
+
+
+type_callable(load)(lambda context: lambda row: _LANES if _is_row(row) else None)
+type_callable(store)(lambda context: lambda row, lanes: types.none if _is_row(row) and lanes == _LANES else None)
+type_callable(every)(lambda context: lambda number: _LANES if isinstance(number, types.Number) else None)
+
+
+@lower_builtin(load, types.Array)
+def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.load(_address(context, builder, signature.args[0], arguments[0]), align=_ALIGNMENT)
+
+
+@lower_builtin(store, types.Array, _LanesType)
+def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    builder.store(arguments[1], _address(context, builder, signature.args[0], arguments[0]), align=_ALIGNMENT)
+    return context.get_dummy_value()
+
+
+@lower_builtin(every, types.Number)
+def _every(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    number = context.cast(builder, arguments[0], signature.args[0], types.float32)
+    first = builder.insert_element(_VECTOR(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
+    """Compile a function of two lanes as `emit(builder, a, b)`."""
+    type_callable(function)(lambda context: lambda a, b: _LANES if a == b == _LANES else None)
+    lower_builtin(function, _LanesType, _LanesType)(lambda context, builder, _, arguments: emit(builder, *arguments))
+
+
+_define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=_FLAGS))
+_define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=_FLAGS))
+_define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FLAGS))
+_define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
+_define(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_define(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
