@@ -1,0 +1,205 @@
+"""The four operations that the network is made of. They work on rows of LANES numbers, one for each slot and node."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Array
+from ...compiling.jit import f32, helper, i64, kernel, u64, zeros
+from ...compiling.lanes import LANES, Lanes, every, larger, load, smaller, store
+from ...compiling.threads import in_bands
+
+LINEAR, RELU, GROWTH = range(3)
+"""Activations. GROWTH is (1 + x / 16)¹⁶, which is close to exp(x), for x between GROWTH_BOUNDS."""
+
+GROWTH_BOUNDS = -10.0, 8.0
+
+_CACHE_LINE = 64  # bytes
+_PIXELS_PER_ROW = 10  # the work on a row, as `in_bands` counts it
+_SAME_ROWS = np.empty(0, np.uint32)
+
+
+class Groups(NamedTuple):
+    """A partition of the rows."""
+
+    of_row: Array  # uint32
+    number: int
+
+
+class Layers:
+    """The operations on Numba kernels, with some fitted `matrices`. The training has their twin in PyTorch."""
+
+    def __init__(self, matrices: Mapping[str, Array]) -> None:
+        self._matrices = matrices
+
+    def dense(
+        self, name: str, activation: int, *inputs: Array, plus: Array | None = None, at: Array = _SAME_ROWS
+    ) -> Array:
+        """The inputs, side by side, times a matrix.
+
+        To that is added the matrix's last row or else `plus`: its only row, its same row, or the row that `at` gives.
+        """
+        matrix = self._matrices[name]
+        out = new_rows(len(inputs[0]))
+        offsets = matrix[-1:] if plus is None else plus
+        in_bands(
+            _dense, inputs, matrix, offsets, at, activation, out, count=len(out), pixels=_PIXELS_PER_ROW * len(out)
+        )
+        return out
+
+    def spread(self, rows: Array, costs: Array, pace: Array, ends: Array, slots: int) -> Array:
+        """In each lane and slot, the most that any node has, less the `costs` of the edges on the way from there.
+
+        The one row of `pace` multiplies the costs. Ways run down the list of edges and back up. Regions are numbered
+        in the order of the pixels, and edges by their lower end, so that is a sweep down the image and one back.
+        """
+        out = new_rows(len(rows))
+        out[:] = rows
+        in_bands(
+            _spread,
+            out.reshape(slots, -1, LANES),
+            costs,
+            pace,
+            ends,
+            count=slots,
+            pixels=_PIXELS_PER_ROW * slots * len(costs),
+        )
+        return out
+
+    def rivals(self, rows: Array, slots: int) -> Array:
+        """In each lane, the most that any other slot has at the node."""
+        out = new_rows(len(rows))
+        _rivals(rows.reshape(slots, -1, LANES), out.reshape(slots, -1, LANES))
+        return out
+
+    def means(self, rows: Array, groups: Groups) -> Array:
+        out = np.zeros((groups.number, LANES), np.float32)
+        _means(rows, groups.of_row, out)
+        return out
+
+
+def new_rows(count: int) -> Array:
+    """Empty rows that each fill one cache line. One that straddles two takes up to twice as long."""
+    room = np.empty((count + 1) * LANES, np.float32)
+    first = _first_aligned(room)
+    return room[first : first + count * LANES].reshape(count, LANES)
+
+
+@kernel
+def _first_aligned(room: Array) -> int:
+    return -i64(room.ctypes.data) % _CACHE_LINE // 4
+
+
+@helper
+def grown(x: Lanes) -> Lanes:
+    y = every(1) + smaller(larger(x, every(GROWTH_BOUNDS[0])), every(GROWTH_BOUNDS[1])) * every(1 / 16)
+    for _ in range(4):
+        y = y * y
+    return y
+
+
+@helper
+def _activated(x: Lanes, activation: int) -> Lanes:
+    if activation == GROWTH:
+        return grown(x)
+    return larger(x, every(0)) if activation == RELU else x
+
+
+@helper
+def _offset(offsets: Array, at: Array, row: np.uint64) -> Lanes:
+    return load(offsets[u64(at[row]) if len(at) else min(row, u64(len(offsets) - 1))])
+
+
+@helper
+def _six_rows(first: int, stop: int) -> tuple[np.uint64, ...]:
+    """At the end, the last row stands in for those beyond it."""
+    row, last = u64(first), u64(stop - 1)
+    return (
+        row,
+        min(row + u64(1), last),
+        min(row + u64(2), last),
+        min(row + u64(3), last),
+        min(row + u64(4), last),
+        min(row + u64(5), last),
+    )
+
+
+@kernel
+def _dense(
+    inputs: tuple[Array, ...],
+    matrix: Array,
+    offsets: Array,
+    at: Array,
+    activation: int,
+    out: Array,
+    start: int,
+    stop: int,
+) -> None:
+    # Six rows at a time share each row of the matrix. That keeps the multipliers busy, and fits the registers of AVX2.
+    for first in range(start, stop, 6):
+        rows = _six_rows(first, stop)
+        a, b, c = _offset(offsets, at, rows[0]), _offset(offsets, at, rows[1]), _offset(offsets, at, rows[2])
+        d, e, f = _offset(offsets, at, rows[3]), _offset(offsets, at, rows[4]), _offset(offsets, at, rows[5])
+        used = u64(0)
+        for x in inputs:
+            for column in range(u64(x.shape[1])):
+                weights = load(matrix[used + column])
+                a = a + every(x[rows[0], column]) * weights
+                b = b + every(x[rows[1], column]) * weights
+                c = c + every(x[rows[2], column]) * weights
+                d = d + every(x[rows[3], column]) * weights
+                e = e + every(x[rows[4], column]) * weights
+                f = f + every(x[rows[5], column]) * weights
+            used += u64(x.shape[1])
+        store(out[rows[0]], _activated(a, activation))
+        store(out[rows[1]], _activated(b, activation))
+        store(out[rows[2]], _activated(c, activation))
+        store(out[rows[3]], _activated(d, activation))
+        store(out[rows[4]], _activated(e, activation))
+        store(out[rows[5]], _activated(f, activation))
+
+
+@helper
+def _offer(one: Array, other: Array, source: np.uint32, target: np.uint32, cost: Lanes) -> None:
+    a = larger(load(one[source]) - cost, load(one[target]))
+    b = larger(load(other[source]) - cost, load(other[target]))
+    store(one[target], a)
+    store(other[target], b)
+
+
+@kernel
+def _spread(rows: Array, costs: Array, pace: Array, ends: Array, start: int, stop: int) -> None:
+    low, high = ends[0], ends[1]
+    factor = load(pace[0])
+    # Each step waits for the one before, so two slots go side by side.
+    for slot in range(start, stop, 2):
+        one, other = rows[slot], rows[min(slot + 1, stop - 1)]
+        for edge in range(len(costs)):
+            _offer(one, other, low[edge], high[edge], load(costs[edge]) * factor)
+        for back in range(len(costs)):
+            last = u64(len(costs) - 1 - back)
+            _offer(one, other, high[last], low[last], load(costs[last]) * factor)
+
+
+@kernel
+def _rivals(rows: Array, out: Array) -> None:
+    for node in range(rows.shape[1]):
+        earlier = later = every(-np.inf)
+        for slot in range(len(rows)):
+            store(out[slot, node], earlier)
+            earlier = larger(earlier, load(rows[slot, node]))
+        for back in range(len(rows)):
+            slot = u64(len(rows) - 1 - back)
+            store(out[slot, node], larger(later, load(out[slot, node])))
+            later = larger(later, load(rows[slot, node]))
+
+
+@kernel
+def _means(rows: Array, group: Array, out: Array) -> None:
+    counts = zeros(len(out), np.float32)
+    for row in range(len(rows)):
+        store(out[group[row]], load(out[group[row]]) + load(rows[row]))
+        counts[group[row]] += f32(1)
+    for own in range(len(out)):
+        store(out[own], load(out[own]) * every(f32(1) / max(counts[own], f32(1))))
