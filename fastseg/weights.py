@@ -22,6 +22,9 @@ class Weights:
     compactness: float = 0.01  # SLIC's: next to none, so that regions follow edges however faint in the image's range
     noise_compactness: float = 3.5  # but at least this many typical steps between cells, or regions would crumble
     flat_compactness: float = 1.0  # the most that such steps ask for where they are few
+    wall: float = 3.5  # times the compactness, plus least_wall: the difference in colour that no region spans
+    least_wall: float = 9.0
+    most_regions: float = 2.2  # times SLIC's centres, past which the smallest regions merge across walls too
     fragment: float = 0.25  # of a region's size, below which a piece joins a neighbour
 
     # Features. A difference of 1 is the width of the colour kernel.

@@ -16,7 +16,7 @@ from ..regions.partitions import Partition
 from ..regions.region_graph import Graph
 from ..weights import Weights
 
-_COMPACT = Weights(compactness=8.0)
+_COMPACT = Weights(compactness=8.0, wall=1e6, most_regions=1e6)  # SLIC as published
 
 
 class Solution(NamedTuple):

@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..compiling.jit import empty, f32, full, helper, i64, kernel, u32, u64
 from ..graph.union_find import number_sets, singletons, union
 
-_LAST_RESORT = 1e4  # more than any contrast
+BEYOND_ANY_STEP = 2e4
 
 
 class Pieces(NamedTuple):
@@ -50,13 +50,16 @@ def connect_runs(values: Array) -> Pieces:
     return Pieces(runs, starts[: count + 1], piece, _join_runs(values, runs, piece))
 
 
-def absorb_fragments(pieces: Pieces, is_fragment: Array, colours: Array, inside: Array | None) -> Pieces:
+def absorb_fragments(
+    pieces: Pieces, is_fragment: Array, colours: Array, inside: Array | None, wall: float = BEYOND_ANY_STEP
+) -> Pieces:
     """Merge each fragment into the neighbour that it meets with the least contrast. This uses up `pieces`.
 
-    No merge crosses the edge of the mask `inside`.
+    No merge crosses a `wall` of contrast, or the edge of the mask `inside`. Another fragment counts as half a wall
+    more, since the pair may still be too small.
     """
     flat_mask = np.empty(0, bool) if inside is None else inside.reshape(-1)
-    left = _absorb_fragments(pieces.runs, pieces.starts, pieces.piece, is_fragment, colours, flat_mask)
+    left = _absorb_fragments(pieces.runs, pieces.starts, pieces.piece, is_fragment, colours, flat_mask, wall)
     return Pieces(pieces.runs, pieces.starts, pieces.piece, left)
 
 
@@ -126,13 +129,13 @@ def _look_up(indices: Array, table: Array) -> None:
 
 @kernel
 def _absorb_fragments(
-    runs: Array, starts: Array, piece: Array, is_fragment: Array, colours: Array, inside: Array
+    runs: Array, starts: Array, piece: Array, is_fragment: Array, colours: Array, inside: Array, wall: float
 ) -> int:
     depth, height, width = runs.shape
     flat = runs.reshape(-1)
     samples = colours.reshape(len(colours), -1)
     host = singletons(len(is_fragment))
-    host_cost = full(len(is_fragment), np.inf, np.float32)
+    host_cost = full(len(is_fragment), wall, np.float32)
     for run in range(len(piece)):
         own = piece[run]
         if not is_fragment[own]:
@@ -154,7 +157,7 @@ def _absorb_fragments(
                 i, j = u64(at), u64(at + step)
                 if len(inside) == 0 or inside[i] == inside[j]:
                     other = piece[flat[j]]
-                    cost = f32(_LAST_RESORT) * f32(is_fragment[other])  # the pair may still be too small
+                    cost = f32(wall / 2) * f32(is_fragment[other])
                     for c in range(len(samples)):
                         cost += abs(samples[c, i] - samples[c, j])
                     best, lowest = (other, cost) if (other != own) & (cost < lowest) else (best, lowest)

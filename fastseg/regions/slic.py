@@ -15,13 +15,18 @@ from ..compiling.jit import empty, f32, full, helper, kernel, u32, u64, zeros
 from ..compiling.threads import in_bands
 from ..weights import Weights
 from .cells import Cells, region_steps
-from .components import Pieces, absorb_fragments, connect_runs
+from .components import BEYOND_ANY_STEP, Pieces, absorb_fragments, connect_runs
+
+_KINDS = 32  # times the most centres, this still fits 32 bits
+_STALLED = 0.9  # with this share of the pieces left after merging, most are islands of the mask
+_OUTSIDE = 0xFFFFFFFF
 
 
 def slic(cells: Cells, count: float, weights: Weights) -> Pieces:
     """Connected regions from about `count` centres.
 
-    A colour difference of the compactness weighs as much as a region's width.
+    A colour difference of the compactness weighs as much as a region's width. No region spans a wall, which is a
+    far larger one: lines, walls and specks stay regions of their own, however small.
     """
     colours = cells.colours
     shape = colours.shape[1:]
@@ -32,15 +37,24 @@ def slic(cells: Cells, count: float, weights: Weights) -> Pieces:
     nearest = np.empty(shape, np.uint32)
     centres = np.zeros((math.prod(grid), 3 + len(colours)), np.float32)
     tile_grid(grid, nearest)
-    for rows in (stride, 1):
+    wall = min(weights.wall * compactness + weights.least_wall, BEYOND_ANY_STEP)
+    for rows, far in ((stride, math.inf), (1, wall**2)):
         move_centres(colours, nearest, stride, centres)
-        in_bands(assign, colours, centres, grid, axis_weights, rows, nearest, count=shape[1], pixels=4 * nearest.size)
+        in_bands(
+            assign, colours, centres, grid, axis_weights, far, rows, nearest, count=shape[1], pixels=4 * nearest.size
+        )
     if cells.inside is not None:
-        nearest[~cells.inside] = len(centres)
+        nearest[~cells.inside] = _OUTSIDE
 
     pieces = connect_runs(nearest)
     is_fragment = pieces.sizes() < math.ceil(weights.fragment * nearest.size / len(centres))
-    return absorb_fragments(pieces, is_fragment, colours, cells.inside)
+    pieces = absorb_fragments(pieces, is_fragment, colours, cells.inside, wall)
+    while (found := pieces.number) > weights.most_regions * len(centres):  # the image is full of walls
+        sizes = pieces.sizes()
+        pieces = absorb_fragments(pieces, sizes <= np.median(sizes), colours, cells.inside)
+        if pieces.number > _STALLED * found:
+            break
+    return pieces
 
 
 def centres_placed(cells: Cells, count: float) -> float:
@@ -131,12 +145,25 @@ def move_centres(colours: Array, nearest: Array, stride: int, centres: Array) ->
                 centres[centre, f] = sums[centre, 1 + f] / sums[centre, 0]
 
 
+@helper
+def _kind_of_misfit(colours: Array, z: int, y: int, x: int, centre: Array) -> int:
+    """From 1 up, by the channel in which a cell differs most from its centre, and which way."""
+    kind = 0
+    most = f32(-1)
+    for c in range(len(colours)):
+        gap = colours[c, z, y, x] - centre[3 + c]
+        kind = 2 * c + (gap > 0) if abs(gap) > most else kind
+        most = max(most, abs(gap))
+    return 1 + kind % _KINDS
+
+
 @kernel
 def assign(
     colours: Array,
     centres: Array,
     grid: Triple,
     weights: Array,
+    far: float,
     stride: int,
     nearest: Array,
     start: int,
@@ -144,7 +171,8 @@ def assign(
 ) -> None:
     """Give each cell of every `stride`-th row in start:stop to its nearest centre.
 
-    `weights` scale the squared distance along z, y and x against the squared colour distance.
+    `weights` scale the squared distance along z, y and x against the squared colour distance. A cell that is
+    `far` from all centres gets a number of its own kind of misfit, so that no region runs across a line or a wall.
     """
     channels, depth, height, width = colours.shape
     sides = min(grid[0], 2), min(grid[1], 2), min(grid[2], 2)
@@ -185,3 +213,9 @@ def assign(
                         best[x] = u32(offset + columns[x]) if distance[x] < least[x] else best[x]
                         least[x] = min(distance[x], least[x])
                 held[slot] = first
+            misfits = 0
+            for x in range(width):
+                misfits += least[x] > f32(far)
+            for x in range(width if misfits else 0):
+                if least[x] > f32(far):
+                    best[x] += u32(len(centres) * _kind_of_misfit(colours, z, y, x, centres[best[x]]))

@@ -73,8 +73,22 @@ def test_slic_steps(rng, shape):
     move_centres(colours, nearest, 1, centres)
     means = [ndimage.mean(plane, nearest, range(len(centres))) for plane in (*np.indices(shape), *colours)]
     assert_allclose(centres.T, means, rtol=1e-5)
-    assign(colours, centres, grid, weights, 1, nearest, 0, shape[1])
-    assert_array_equal(nearest, naive.slic_assign(colours, centres, grid, weights))
+    assign(colours, centres, grid, weights, np.inf, 1, nearest, 0, shape[1])
+    expected = naive.slic_assign(colours, centres, grid, weights)
+    assert_array_equal(nearest, expected)
+    assign(colours, centres, grid, weights, 900.0, 1, nearest, 0, shape[1])
+    gaps = np.moveaxis(np.concatenate((np.indices(shape), colours)), 0, -1) - centres[expected]
+    is_far = gaps**2 @ np.append(weights, np.ones(len(colours))) > 900
+    kind = np.stack((-gaps[..., 3:], gaps[..., 3:]), axis=-1).reshape(*shape, -1).argmax(axis=-1)
+    assert_array_equal(nearest, expected + is_far * (1 + kind) * len(centres))
+
+
+def test_no_fragment_joins_across_a_wall():
+    values = np.uint32([[[0, 0, 0, 1, 2, 2, 2, 3, 4, 4, 4]]])
+    colours = np.float32([[[[0, 0, 0, 50, 0, 0, 0, 9, 5, 5, 5]]]])
+    pieces = connect_runs(values)
+    merged, _ = absorb_fragments(pieces, pieces.sizes() < 2, colours, None, 20.0).into_partition()
+    assert merged.ravel().tolist() == [0, 0, 0, 1, 2, 2, 2, 3, 3, 3, 3]
 
 
 def test_components_and_fragments(rng, shape):
