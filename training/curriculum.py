@@ -1,0 +1,111 @@
+"""The mix of pictures and users that the weights are fitted on."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from . import easy, scenes, shapes, users
+from .chance import Chance
+from .photos import Album
+from .shapes import Space
+from .tasks import FIRST_OBJECT, Picture, Task
+
+Subject = Callable[[Chance, Album], list[Task]]
+"""Makes a picture, and a few users' tasks on it."""
+
+_DOTS = {"click": 8, "stroke": 1, "box": 0.7}
+_PENS = {"click": 0.7, "stroke": 3, "strokes": 1.5, "spine": 4, "outline": 1, "box": 0.8}
+_ALONG_WALLS = {"spine": 2, "outline": 2, "strokes": 1}
+
+
+def _tasks(
+    chance: Chance, picture: Picture, count: int, odds: Mapping[str, float] | None, choosy: float = 0
+) -> list[Task]:
+    """Tasks of `count` users, of whom a share `choosy` wants one object and not all."""
+    tasks = []
+    for _ in range(count):
+        truth = picture.truth
+        if picture.has_ground and chance.happens(choosy):
+            truth = users.only(truth, np.array([truth[truth >= FIRST_OBJECT].min()]))
+        tasks.append(users.ask(chance, picture, truth, users.some_habits(chance, picture, odds)))
+    return tasks
+
+
+def _photo(chance: Chance, album: Album) -> list[Task]:
+    picture = album.photo(chance)
+    areas = np.bincount(picture.truth.ravel())
+    large = np.flatnonzero(areas > 0.15 * areas[FIRST_OBJECT])
+    return _tasks(chance, replace(picture, truth=users.only(picture.truth, large)), 4, None, choosy=0.8)
+
+
+def _pasted(chance: Chance, album: Album) -> list[Task]:
+    picture = album.pasted(chance)
+    return _tasks(chance, picture, 2, None) + _tasks(chance, picture, 1, {"box": 1})
+
+
+def _micrograph(chance: Chance, album: Album) -> list[Task]:
+    picture = album.micrograph(chance)
+    habits = (users.Habits(chance.pick(_DOTS), chance.pick({"strokes": 4, "none": 1})) for _ in range(2))
+    return [users.ask(chance, picture, picture.truth, own) for own in habits]
+
+
+def _mosaic(chance: Chance, album: Album) -> list[Task]:
+    picture = album.mosaic(chance)
+    habits = (replace(users.some_habits(chance, picture, _PENS), dots=chance.happens(0.4)) for _ in range(3))
+    return [users.ask(chance, picture, picture.truth, own) for own in habits]
+
+
+def _specks(chance: Chance, album: Album) -> list[Task]:
+    picture = scenes.specks(chance, shapes.sheet(chance, 700, 1700), False)
+    return _tasks(chance, picture, 3, {"click": 1, "box": 2}, choosy=0.7)
+
+
+def _hard(
+    scene: Callable[[Chance, Space, bool], Picture],
+    space: Callable[[Chance], Space],
+    odds: Mapping[str, float] | None,
+    chance: Chance,
+    album: Album,
+) -> list[Task]:
+    return _tasks(chance, scene(chance, space(chance), False), 3, odds)
+
+
+def _easy(kind: Callable[[Chance], Task], chance: Chance, album: Album) -> list[Task]:
+    return [kind(chance)]
+
+
+def _small(chance: Chance) -> Space:
+    return shapes.sheet(chance, 90, 330)
+
+
+_EASY_ODDS = {
+    "plain": 7,
+    "volume": 2,
+    "extremes": 8,
+    "slipped": 7,
+    "dim or small": 4,
+    "touching": 9,
+    "thin line": 3,
+    "sky": 5,
+}
+
+SUBJECTS: dict[str, tuple[Subject, float]] = {
+    "photo": (_photo, 26),
+    "pasted": (_pasted, 10),
+    "micrograph": (_micrograph, 4),
+    "mosaic": (_mosaic, 3),
+    "faint figures": (partial(_hard, scenes.figures, _small, None), 2),
+    "faint volume": (partial(_hard, scenes.figures, shapes.stack, _PENS), 0.5),
+    "faint cells": (partial(_hard, scenes.cells, _small, _DOTS), 1),
+    "faint walls": (partial(_hard, scenes.walls, _small, _DOTS), 0.3),
+    "faint patches": (partial(_hard, scenes.patches, _small, _PENS), 0.7),
+    "specks": (_specks, 0.6),
+    "speckle": (partial(_hard, scenes.speckle, _small, _PENS), 2.5),
+    "body slice": (partial(_hard, scenes.body, _small, _PENS), 1),
+    "body": (partial(_hard, scenes.body, shapes.stack, _PENS), 2.2),
+    "chambers": (partial(_hard, scenes.chambers, shapes.stack, _ALONG_WALLS), 1),
+    **{name: (partial(_easy, kind), _EASY_ODDS.get(name, 1)) for name, kind in easy.KINDS.items()},
+}
+"""Each subject, and its odds among the pictures."""
