@@ -2,16 +2,16 @@
 
 import math
 import numbers
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .arrays import Array, Shape
 from .checks import BoxMap, check_label_count, check_not_negative, check_pixel_map
-from .graph.union_find import pieces
 from .limits import MAX_LABELS
 from .methods.base import Method, Solution
+from .methods.fused import Fused
+from .prompts.boxes import with_objects_found
 from .prompts.form import Prompts
 from .prompts.gather import gather_prompts
 from .prompts.runs import VALUE, marked_runs
@@ -29,6 +29,7 @@ from .regions.slic import slic
 np.empty(2**24, np.uint8)
 
 _SAMPLED_RUNS = 500_000
+_FINDER = Fused()
 
 
 class Scene(NamedTuple):
@@ -41,7 +42,6 @@ class Scene(NamedTuple):
     graph: Graph
     prepared: Any  # by the method
     refines: bool  # whether boundaries are decided pixel by pixel
-    island: Array | None  # each region's island of the mask
 
     def tally(self, scribbles: Array, dtype: np.dtype[Any]) -> Array:
         """The table of `scribbles`, which `as_codes` made from an array of `dtype`."""
@@ -54,9 +54,12 @@ class Scene(NamedTuple):
         return count_marks(self.grid, len(self.graph.size), runs)
 
     def prompts(self, table: Array, scribbles: Array, boxes: BoxMap) -> Prompts:
-        weights = self.method.tuning
-        features = partial(self.method.features, self.graph, self.prepared)
-        return gather_prompts(self.grid, self.graph, features, weights, table, scribbles, boxes, self.background)
+        grid, graph = self.grid, self.graph
+        prompts = gather_prompts(grid, graph, self.method.tuning, table, scribbles, boxes, self.background)
+        if prompts.fences is None or self.method.reads_boxes:
+            return prompts
+        found = _FINDER.solve(grid, graph, _FINDER.prepare(grid, graph), prompts)
+        return with_objects_found(prompts, graph, found.label)
 
     def solve(self, prompts: Prompts) -> Solution:
         """A label for each region. An island of the mask that has no prompts gets one past the last label."""
@@ -65,11 +68,11 @@ class Scene(NamedTuple):
             solution = Solution(np.zeros(regions, np.int32))
         else:
             solution = self.method.solve(self.grid, self.graph, self.prepared, prompts)
-        if self.island is not None:
+        if (island := self.graph.island) is not None:
             is_reached = np.zeros(regions, bool)
             for prompted in (prompts.marks.region, *prompts.allowed.values()):
-                is_reached[self.island[prompted]] = True
-            solution.label[~is_reached[self.island]] = len(prompts.values)
+                is_reached[island[prompted]] = True
+            solution.label[~is_reached[island]] = len(prompts.values)
         return solution
 
 
@@ -114,7 +117,6 @@ def prepare(
         graph=graph,
         prepared=method.prepare(grid, graph) if found else None,
         refines=found > 0 and is_coarse and (method.refines or cells.size != (1, 1, 1)),
-        island=None if mask is None else pieces(graph.ends, np.zeros(found, np.int32))[0],
     )
 
 

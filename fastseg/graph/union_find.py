@@ -46,11 +46,12 @@ def number_sets(parent: Array) -> int:
 def pieces(ends: Array, labels: Array) -> tuple[Array, int]:
     """Each node's connected piece of equal label, and the number of pieces. A negative label stands alone."""
     piece = np.arange(len(labels), dtype=np.uint32)
-    return piece, _pieces(ends, labels, piece)
+    return piece, number_pieces(ends, labels, piece)
 
 
 @kernel
-def _pieces(ends: Array, labels: Array, parent: Array) -> int:
+def number_pieces(ends: Array, labels: Array, parent: Array) -> int:
+    """`pieces`, into a `parent` that comes in as singletons."""
     for edge in range(ends.shape[1]):
         a, b = ends[0, edge], ends[1, edge]
         if labels[a] == labels[b] and labels[a] >= 0:

@@ -10,7 +10,6 @@ from ..arrays import Array
 from ..limits import MAX_SCORES
 from ..prompts.form import Prompts
 from ..regions.cells import Cells, region_steps
-from ..regions.features import Features, describe
 from ..regions.grid import Grid
 from ..regions.partitions import Partition
 from ..regions.region_graph import Graph
@@ -40,6 +39,9 @@ class Method(ABC):
     refines: ClassVar[bool] = False
     """Whether to decide boundaries pixel by pixel even where cells are single pixels."""
 
+    reads_boxes: ClassVar[bool] = False
+    """Whether it finds the object in a box itself. If not, its hints are what the default method finds there."""
+
     @property
     def tuning(self) -> Weights:
         """The weights in force, for the steps around the method too."""
@@ -59,10 +61,6 @@ class Method(ABC):
     @abstractmethod
     def prepare(self, grid: Grid, graph: Graph) -> Any:
         """Whatever `solve` needs that does not depend on the marks."""
-
-    def features(self, graph: Graph, prepared: Any) -> Features:
-        """What to compare regions by when looking for the object in a box."""
-        return describe(graph, self.tuning)
 
     @abstractmethod
     def solve(self, grid: Grid, graph: Graph, prepared: Any, prompts: Prompts) -> Solution:

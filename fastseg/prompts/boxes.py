@@ -1,21 +1,17 @@
-"""Boxes as a source of prompts. Each keeps its label in, and hints at the object that it holds."""
+"""Boxes as a source of prompts. Each keeps its label in, and hints roughly at what is object and what ground."""
 
 import numpy as np
 
 from ..arrays import Array, as_volume
 from ..checks import BoxMap
 from ..graph.geodesic import nearest_source
-from ..regions.features import Features
 from ..regions.grid import Grid
 from ..regions.region_graph import Graph
 from ..weights import Weights
-from .box_search import object_in
 from .form import Fences, Hints, Prompts
 
 
-def add_boxes(
-    prompts: Prompts, boxes: BoxMap, grid: Grid, graph: Graph, features: Features, weights: Weights
-) -> Prompts:
+def add_boxes(prompts: Prompts, boxes: BoxMap, grid: Grid, graph: Graph, weights: Weights) -> Prompts:
     """The prompts with a box for some of their labels. At least one label has none."""
     boxes = {label: _in_volume(box) for label, box in boxes.items()}
     marked = prompts.marks.majority(len(graph.size))
@@ -23,7 +19,7 @@ def add_boxes(
     is_free = np.array([label not in boxes for label in range(len(prompts.values))])
     by_value = sorted(boxes, key=prompts.values.view(np.uint64).__getitem__)
     return prompts._replace(
-        hints=_hints(graph, features, weights, cover, marked, is_free, prompts.background),
+        hints=_hints(grid, graph, weights, boxes, cover, marked, _ground(is_free, prompts.background)),
         allowed={label: share > 0 for label, share in cover.items()},
         fences=Fences(
             label=np.array(by_value),
@@ -44,32 +40,48 @@ def _cover(grid: Grid, graph: Graph, box: tuple[int, ...]) -> Array:
     return np.bincount(grid.regions[window].reshape(-1), minlength=regions + 1)[:regions] / graph.size
 
 
+def _ground(is_free: Array, background: int) -> int:
+    """The label of all that lies around the boxes, or -1 if that could be several."""
+    return (
+        int(is_free.argmax()) if is_free.sum() == 1 else background if background >= 0 and is_free[background] else -1
+    )
+
+
 def _hints(
-    graph: Graph,
-    features: Features,
-    weights: Weights,
-    cover: dict[int, Array],
-    marked: Array,
-    is_free: Array,
-    background: int,
+    grid: Grid, graph: Graph, weights: Weights, boxes: BoxMap, cover: dict[int, Array], marked: Array, ground: int
 ) -> Hints:
-    """The object in each box, on as much of the ground as can only be one label's."""
-    likely = np.full(len(marked), -1, np.int32)
-    if is_free.sum() == 1:
-        likely[:] = is_free.argmax()
-    elif background >= 0 and is_free[background]:
-        likely[graph.rim] = background
-    inside = {label: (share > 0) & (share >= weights.box_inside * share.max()) for label, share in cover.items()}
-    # The smaller box goes last, and so wins where two objects overlap.
-    for label in sorted(inside, key=lambda label: -inside[label].sum()):
-        if inside[label].any():
-            own = marked == label
-            likely[object_in(graph, features, weights, inside[label], own, (marked >= 0) & ~own)] = label
-    weight = ((likely >= 0) & (marked < 0)).astype(np.float32)
-    ground_on_frame = graph.rim[is_free[likely[graph.rim]]]
-    weight[ground_on_frame] *= weights.frame
-    regions = (weight > 0).nonzero()[0]
+    """A box holds its object, more surely towards its centre, and has the ground around it."""
+    likely = np.full(len(marked), ground, np.int32)
+    weight = np.zeros(len(marked), np.float32)
+    offsets = {label: _offsets(grid, graph, box) for label, box in boxes.items()}
+    for offset in offsets.values() if ground >= 0 else ():
+        beyond = (offset.max(axis=0) - 1) / weights.box_ground
+        np.maximum(weight, np.where(beyond < 1, (1 - 0.8 * beyond.clip(0)) ** 2, 0), out=weight)
+    weight[np.any([share > 1 - weights.box_inside for share in cover.values()], axis=0)] = 0
+    # The smaller box goes last, and so wins where two overlap.
+    for label in sorted(cover, key=lambda label: -cover[label].sum()):
+        share = cover[label]
+        inside = ((share > 0) & (share >= weights.box_inside * share.max())).nonzero()[0]
+        likely[inside] = label
+        weight[inside] = share[inside] / (1 + 2 * np.square(offsets[label][:, inside]).sum(axis=0).clip(0, 2)) ** 2
+    regions = ((weight > 0) & (marked < 0)).nonzero()[0]
     return Hints(regions, likely[regions], weight[regions])
+
+
+def _offsets(grid: Grid, graph: Graph, box: tuple[int, ...]) -> Array:
+    """Along each axis, how far each region lies from the centre of a box. Its sides, and a region more, are at 1."""
+    low, high = np.array(box, np.float32).reshape(2, 3, 1) / np.array(grid.cell, np.float32)[:, None] - 0.5
+    return np.abs(2 * graph.means[:3] - low - high) / (high - low + np.float32(graph.width))
+
+
+def with_objects_found(prompts: Prompts, graph: Graph, labels: Array) -> Prompts:
+    """The prompts with firm hints in place of the rough ones, from the `labels` of a method that reads boxes."""
+    is_free = np.array([label not in prompts.allowed for label in range(len(prompts.values))])
+    is_hinted = ~is_free[labels] | (is_free.sum() == 1)
+    is_hinted[graph.rim] |= labels[graph.rim] == prompts.background
+    is_hinted[prompts.marks.region] = False
+    regions = is_hinted.nonzero()[0]
+    return prompts._replace(hints=Hints(regions, labels[regions], np.ones(len(regions), np.float32)))
 
 
 def _spare_labels(graph: Graph, marked: Array, is_free: Array, background: int) -> Array:

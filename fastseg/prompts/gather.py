@@ -1,13 +1,10 @@
 """Bring the sources of prompts together."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..arrays import Array, as_int64
 from ..checks import BoxMap, check_label_count
 from ..regions.colour import to_colours
-from ..regions.features import Features
 from ..regions.grid import Grid
 from ..regions.region_graph import Graph
 from ..weights import Weights
@@ -19,7 +16,6 @@ from .tally import COUNT, LABEL, POSITION, REGION
 def gather_prompts(
     grid: Grid,
     graph: Graph,
-    features: Callable[[], Features],
     weights: Weights,
     table: Array,
     scribbles: Array,
@@ -38,7 +34,7 @@ def gather_prompts(
     prompts = Prompts(np.array(list(number), np.int64), -1 if ground is None else ground, marks, NO_HINTS, {}, None)
     if boxes and len(graph.size):
         numbered = {number[as_int64(value)]: boxes[value] for value in boxed}
-        prompts = add_boxes(prompts, numbered, grid, graph, features(), weights)
+        prompts = add_boxes(prompts, numbered, grid, graph, weights)
     return prompts
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..graph.links import Links, incidence
+from ..graph.union_find import pieces
 from ..limits import MAX_REGIONS
 from .adjacency import Boundaries, adjacency
 from .cells import Cells
@@ -29,8 +30,11 @@ class Graph(NamedTuple):
     contrast: Array  # the mean colour step across it
     least_contrast: Array
     links: Links
+    island: Array | None  # each region's island of the mask
     mean_size: float
     width: float  # of an average region, in cells
+    place_width: float  # the same in units of place
+    axes: int  # along which the image has several cells
 
     @property
     def colour(self) -> Array:
@@ -39,7 +43,7 @@ class Graph(NamedTuple):
 
 def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
     check_region_count(count)
-    faces, frame_faces, cell_to_place, axes = _geometry(regions.shape, cells.extent)
+    faces, frame_faces, cell_to_place, cell_in_place, axes = _geometry(regions.shape, cells.extent)
     boundaries = adjacency(regions, count, cells.colours, faces)
     frame = frame_areas(regions, count, frame_faces)
     if cells.inside is not None:
@@ -60,8 +64,11 @@ def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
         contrast=boundaries.total_step / boundaries.area,
         least_contrast=boundaries.least_step,
         links=incidence(boundaries.ends, count),
+        island=None if cells.inside is None else pieces(boundaries.ends, np.zeros(count, np.int32))[0],
         mean_size=mean_size,
         width=mean_size ** (1 / axes),
+        place_width=(mean_size * cell_in_place) ** (1 / axes),
+        axes=axes,
     )
 
 
@@ -71,8 +78,11 @@ def check_region_count(count: float) -> None:
 
 
 @lru_cache(maxsize=64)
-def _geometry(shape: tuple[int, ...], extent: tuple[float, ...]) -> tuple[Array, Array, Array, int]:
-    """The area of a cell's faces, the same where they count as frame, the scale of `place`, and the number of axes."""
+def _geometry(shape: tuple[int, ...], extent: tuple[float, ...]) -> tuple[Array, Array, Array, float, int]:
+    """The area of a cell's faces, the same where they count as frame, and the scale of `place`.
+
+    Then a cell's volume on that scale, and the number of axes.
+    """
     sides = np.array(extent, np.float32)
     cells = np.array(shape)
     faces = sides[1:].min() / sides
@@ -80,4 +90,5 @@ def _geometry(shape: tuple[int, ...], extent: tuple[float, ...]) -> tuple[Array,
     # Objects run right through a thin stack, so its first and last slices are no frame.
     is_frame = (lengths > 0) & (2 * lengths >= np.sort(lengths)[1])
     diagonal = max(math.hypot(*(sides * cells)[cells > 1]), 1)
-    return faces, faces * is_frame, sides[:, None] * (100 / diagonal), max(int((cells > 1).sum()), 1)
+    scale = sides * (100 / diagonal)
+    return faces, faces * is_frame, scale[:, None], float(scale[cells > 1].prod()), max(int((cells > 1).sum()), 1)

@@ -226,8 +226,6 @@ def test_the_settings_of_fused_count_with_any_prompt(term, prompt):
     }[prompt]
     off, strong = (fastseg.Segmenter(image, method=fastseg.Fused(**{term: value})) for value in (0, 9))
     assert (off.segment(**given) != strong.segment(**given)).sum() > 100
-    if prompt == "box" and term != "ranking":  # the search in the box has no ranking
-        assert off.prompts(**given).hints.label.tolist() != strong.prompts(**given).hints.label.tolist()
 
 
 @pytest.mark.parametrize("frame", [0, 0.01, 1, 1e6])

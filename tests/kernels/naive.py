@@ -2,11 +2,17 @@
 
 import itertools
 
+import numba
 import numpy as np
 from scipy import ndimage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from skimage.color import rgb2lab
+
+
+def callable_form(helper):
+    """Only kernels can call a helper."""
+    return numba.njit(lambda *arguments: helper(*arguments))
 
 
 def random_graph(rng, nodes, edges):

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from importlib.resources import files
 
 import naive
 import numpy as np
@@ -10,14 +11,14 @@ from numba.core import event
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastseg
-from fastseg.methods.fused.decision import cut_tree, without_islands
-from fastseg.methods.fused.evidence import Evidence
-from fastseg.methods.fused.ranking import rank
-from fastseg.methods.fused.seeds import find_seeds
+from fastseg.compiling.lanes import LANES
+from fastseg.methods.fused import clues, layout, network, ranking
+from fastseg.methods.fused.decision import cut_tree, drop_look_alikes
+from fastseg.methods.fused.looks import COLOUR, SHADES, logarithm, sort_into_shades, typical
+from fastseg.methods.fused.resemblance import LIKENESS, NEARNESS, Samples, resemblance
+from fastseg.methods.fused.samples import gather_samples
 from fastseg.methods.fused.slots import SLOTS
-from fastseg.regions.features import describe
 from fastseg.regions.frame import frame_areas, frame_owner
-from fastseg.regions.resemblance import DENSITY, Resemblance
 from fastseg.weights import Weights
 
 f32 = np.float32
@@ -25,9 +26,9 @@ SIDE = 10
 
 
 class Tiles:
-    """An image of flat square regions, and the evidence from a dot in the middle of some."""
+    """An image of flat square regions, and the clues from a dot in the middle of some."""
 
-    def __init__(self, colours, marked, edit=lambda image, scribbles: None, **changes):
+    def __init__(self, colours, marked, edit=lambda image, scribbles: None, boxes=None, background=None, **changes):
         colours, self.weights = np.array(colours, float), Weights(**changes)
         self.shape = colours.shape[:2]
         image = colours.repeat(SIDE, 0).repeat(SIDE, 1)
@@ -35,187 +36,200 @@ class Tiles:
         scribbles = np.zeros(regions.shape, np.uint8)
         scribbles[SIDE // 2 :: SIDE, SIDE // 2 :: SIDE] = marked
         edit(image, scribbles)
-        segmenter = fastseg.Segmenter(image, regions=regions, method=fastseg.Fused(weights=self.weights))
-        self.graph, self.features = segmenter.scene.graph, segmenter.scene.prepared
-        self.prompts = segmenter.prompts(scribbles)
-        self.seeds = find_seeds(segmenter.scene.grid, self.graph, self.prompts, self.weights)
-        self.evidence = Evidence(self.graph, self.features, self.prompts, self.seeds, self.weights)
-        self.evidence.add_seeds(np.ones(len(self.seeds.region), bool))
+        method = fastseg.Fused(weights=self.weights)
+        segmenter = fastseg.Segmenter(image, regions=regions, method=method, background=background)
+        scene = segmenter.scene
+        self.graph, self.layout = scene.graph, scene.prepared.layout
+        self.prompts = segmenter.prompts(scribbles, boxes=boxes)
+        given = scene.grid, self.graph, self.layout, self.prompts, self.weights
+        self.samples, self.marked, self.unit = gather_samples(*given)
+        self.clues = clues.gather_clues(*given)
 
-    def rank(self):
-        return rank(self.graph, self.features, self.evidence, self.weights)
-
-
-@pytest.mark.parametrize("rows", [4, 7])
-def test_density(rng, rows):
-    points, owner = rng.random((3 + rows, 700), f32), rng.integers(4, size=(2, 700), dtype=np.uint32)
-    owner[0] = 1
-    samples = (rng.permutation(700)[:30], rng.integers(3, size=30, dtype=np.int32), rng.uniform(0.1, 1, 30).astype(f32))
-    model = Resemblance(points, owner, 4)
-    model.add(*(part[:10] for part in samples), 99)
-    model.add(*(part[10:] for part in samples), 99)
-    assert_allclose(model.found, naive.density(points, owner, *samples), rtol=1e-4)
-    assert_allclose(model.mass, np.bincount(samples[1], samples[2], 4), atol=2e-3)
+    def clue(self, row):
+        return self.clues.candidates[row].reshape(-1, *self.shape)
 
 
-def test_thinned_samples_stand_for_all():
-    model = Resemblance(np.zeros((7, 100), f32), np.zeros((1, 100), np.uint32), 1)
-    model.add(np.arange(100), np.zeros(100, np.int32), np.ones(100, f32), 8)
-    assert_allclose(model.found[DENSITY], 100)
+@pytest.mark.parametrize("rows", [7, 10])
+def test_resemblance(rng, rows):
+    points, scales = rng.normal(size=(rows, 50)).astype(f32), rng.uniform(0.5, 2, rows).astype(f32)
+    owner, start = rng.integers(4, size=(2, 50), dtype=np.uint32), np.uint32([0, 5, 5, 6, 20])
+    samples = Samples(start, np.arange(20), rng.uniform(0.1, 1, 20).astype(f32), rng.normal(size=(20, rows)).astype(f32))
+    found = resemblance(points, scales, owner, samples)
+    for (slot, region), label in np.ndenumerate(owner):
+        own = slice(start[label], start[label + 1])
+        squares, weight = ((samples.points[own] - points[:, region]) * scales) ** 2, samples.weight[own]
+        s, t = 1 / (1 + squares[:, :3].sum(axis=1)), 1 / (1 + squares[:, 3:].sum(axis=1))
+        expected = np.zeros(5)
+        if label != 1:
+            means = (np.average(x, weights=w) for x, w in ((t**3, weight), (t, weight), (t**2, weight * s**2)))
+            expected = next(means), next(means), t.max(), next(means), s.max()
+        assert_allclose(found[:, slot, region], expected, rtol=1e-4)
+
+
+def test_the_quick_logarithm():
+    numbers = np.geomspace(1e-20, 1e9, 300).astype(f32)
+    assert_allclose(list(map(naive.callable_form(logarithm), numbers)), np.log2(numbers) - 0.043, atol=0.044)
+
+
+def test_the_unit_is_the_median_roughness_of_what_is_not_flat():
+    assert typical(f32([0, 5, 1e6, 3, 4, 2])) == 4
+    assert typical(f32([0, 0, 0, 0, 0.02, 0.03, 0.04])) == pytest.approx(0.03)
+    assert typical(f32([0, 0, 0, 0, 40, 50])) == typical(f32([0, 0])) < 1
+
+
+def test_shades_part_colours_that_differ_and_give_a_rare_one_its_own(rng):
+    kinds = rng.integers(3, size=400)
+    kinds[100:108] = 3
+    shade = np.zeros(400, np.uint32)
+    sort_into_shades((np.eye(4)[kinds].T * 50 + rng.normal(size=(4, 400))).astype(f32, order="C"), shade)
+    assert shade.max() < SHADES
+    assert all(len(set(kinds[shade == own])) == 1 for own in set(shade))
 
 
 def test_frame_areas_and_owner(rng, shape):
-    ids, faces = naive.blobs(rng, shape, 9), rng.random(3, f32)
-    count = int(ids.max()) + 1
-    expected = sum(faces[a] * np.bincount(ids.take((0, -1), a).ravel(), minlength=count) for a in range(3))
-    assert_allclose(frame_areas(ids, count, faces), expected, rtol=1e-5)
-    assert frame_owner(np.int32([0, 0, 2, 1, 2]), f32([1, 1, 2, 0, 4]), 3) == (2, 0.75)
-    assert frame_owner(np.int32([1]), f32([0]), 2) == (0, 0)
+    ids, faces = naive.blobs(rng, shape, 6), f32([0.5, 1, 2])
+    expected = sum(face * np.bincount(ids.take([0, -1], axis).ravel(), minlength=6) for axis, face in enumerate(faces))
+    assert_allclose(frame_areas(ids, 6, faces), expected)
+    assert frame_owner(np.int32([0, 1, 1, 2]), f32([3, 2, 2, 1]), 3) == (1, 0.5)
 
 
-def test_shade_moves_the_features_less_than_a_change_of_hue():
-    red, shaded, green = (200, 40, 40), (130, 26, 26), (40, 125, 40)
-    points = Tiles([[red, shaded, green, (0, 0, 0), (255, 255, 255)]], 1).features.points[3:]
-    to_shaded, to_green = (np.linalg.norm(points[:, 0] - points[:, other]) for other in (1, 2))
-    assert to_shaded < to_green / 8
+def test_shade_moves_a_point_less_than_a_change_of_hue():
+    lit, shaded, other = (
+        Tiles([[(200, 60, 60), (120, 36, 36), (60, 120, 60), (0, 0, 0), (255,) * 3]], 1)
+        .layout.points[COLOUR + 1 :, :3]
+        .T
+    )
+    assert 8 * np.linalg.norm(lit - shaded) < np.linalg.norm(lit - other)
 
 
-def test_texture_parts_regions_of_one_mean_colour(rng):
-    graph = Tiles(np.full((1, 3), 50), 1).graph._replace(spread=f32([0, 0, 9]))
-    smooth, across = describe(graph, Weights()).distance
-    assert smooth == 0 < across
-    assert not describe(graph, Weights(texture=0)).distance.any()
+def test_edge_clues_tell_a_step_from_a_change_of_texture():
+    def chequer(image, scribbles):
+        image[:, 2 * SIDE : 3 * SIDE] += np.indices((SIDE, SIDE)).sum(axis=0) % 2 * 20 - 10
+
+    edges = Tiles([[0, 100, 100, 100, 100, 255]], 1, chequer).layout.edges
+    step, texture, _, none, _ = edges.T
+    assert step[layout.GAP] > texture[layout.GAP] + 2 and step[layout.TEXTURE_GAP] < 0.1
+    assert texture[layout.TEXTURE_GAP] > 2 and texture[layout.STEP] > none[layout.STEP] + 0.5
 
 
-def test_edges_are_weighed_against_the_images_own_average(rng):
-    graph = Tiles(rng.uniform(0, 255, (5, 6)), 1).graph
-    features = describe(graph, Weights())
-    assert features.distance.mean() == pytest.approx(1, abs=0.01)
-    assert_allclose(-np.log(features.affinity), Weights().sharpness * features.distance, rtol=0.03, atol=0.01)
-    assert_array_equal(features.least_affinity.argsort(), (-features.distance).argsort())
-    steeper = describe(graph._replace(contrast=graph.contrast * 9, means=graph.means * 9), Weights())
-    assert_allclose(steeper.distance, features.distance, rtol=0.01)
+def test_clues_hardly_change_when_a_far_value_squeezes_the_range(rng):
+    colours, marked = rng.uniform(100, 101, (8, 8)), np.zeros((8, 8))
+    marked[2, 1:4], marked[5, 2:6] = 1, 2
+    found = []
+    for far in (120, 400):
+        colours[7, 7], colours[7, 6] = far, 200 - far  # either side, since lightness is not linear near black
+        found.append(Tiles(colours, marked))
+    for row in range(clues.REGION):
+        assert_allclose(*(tiles.clue(row)[:, :6] for tiles in found), atol=0.2)
 
 
-def test_a_step_right_at_the_boundary_counts_by_its_weight():
-    graph = Tiles(np.full((1, 3), 50), 1).graph._replace(contrast=f32([0, 8]))
-    assert describe(graph, Weights(contrast=1)).distance == pytest.approx([0, 1], abs=0.01)
-    assert not describe(graph, Weights(contrast=0)).distance.any()
+def test_each_candidate_leads_where_it_is_the_more_alike_or_the_nearer():
+    tiles = Tiles([[0, 250, 5, 255]], [[1, 0, 0, 2]])
+    assert (tiles.clue(clues.LEAD + LIKENESS)[0, 0] > 0).tolist() == [True, False, True, False]
+    assert (tiles.clue(clues.LEAD + NEARNESS)[0, 0] > 0).tolist() == [True, True, False, False]
+    assert_array_equal(tiles.clue(clues.LEAD + NEARNESS)[0], -tiles.clue(clues.LEAD + NEARNESS)[1])
+    assert (tiles.clue(clues.MARKED)[:, 0] > 0).tolist() == [[1, 0, 0, 0], [0, 0, 0, 1]]
+    assert np.sign(tiles.clue(clues.LIGHTER)[:, 0, 1]).tolist() == [1, -1]
+    assert tiles.clue(clues.FROM_CENTRE)[0, 0].argsort().tolist() == [0, 1, 2, 3]
+    assert tiles.clue(clues.FROM_COLOUR)[0, 0].argsort().tolist() == [0, 2, 1, 3]
 
 
-def test_seeds_leave_out_wires_and_the_rims_of_painted_areas():
-    def edit(image, scribbles):
-        scribbles[:, : SIDE + 1] = 1  # region 0 is filled, and 1 is its rim
-        scribbles[0, 30:33], scribbles[9, 30:35] = 1, 2  # region 3 is contested
-        image[5, 55], scribbles[5, 55] = 255, 2  # the mark in region 5 is unlike it
-
-    tiles = Tiles([[0, 0, 0, 0, 0, 0, 200]], 0, edit)
-    assert [tiles.prompts.values[label] if label >= 0 else 0 for label in tiles.seeds.label_at] == [1, 0, 0, 2, 0, 0, 0]
+def test_the_label_around_the_other_has_the_frame_and_the_greater_extent():
+    marked = np.zeros((9, 9))
+    marked[1::6, 1::3], marked[4, 4] = 1, 2
+    labels = Tiles(np.zeros((9, 9)), marked).clues.labels
+    assert labels[clues.FRAME_SHARE, 0] > 5 * labels[clues.FRAME_SHARE, 1]
+    assert (labels[[clues.EXTENT, clues.MASS], 0] > labels[[clues.EXTENT, clues.MASS], 1]).all()
 
 
-def test_a_short_stroke_beside_a_long_one_of_its_label_is_a_touch_up():
-    marked = np.zeros((3, 30), np.uint8)
-    marked[0, :12], marked[0, 20], marked[2, 25] = 1, 1, 2
-    seeds = Tiles(np.eye(3, 30), marked).seeds
-    assert seeds.stroke.tolist() == [0] * 12 + [12, 13]
-    assert seeds.is_touch_up.tolist() == [False] * 12 + [True, False]
-    marked[1, 15::2], marked[2, :24:2] = 1, 1
-    marked[0, :12] = marked[2, :12] = 0
-    marked[0, :4] = 1
-    assert not Tiles(np.eye(3, 30), marked).seeds.is_touch_up.any()
+def test_marks_on_a_wire_are_a_sample_of_the_wire():
+    def wire(image, scribbles):
+        image[5, 5:7] = 255
+
+    tiles = Tiles([[0, 0, 0, 255]], [[1, 2, 0, 0]], wire)
+    on_wire, on_ground = tiles.samples.points[:, COLOUR]
+    assert on_wire > 90 > 1 > on_ground
+    assert tiles.marked.oddness[0] > 4 > 1 > tiles.marked.oddness[1]
 
 
-def test_the_posterior_follows_colour_and_then_distance():
-    colours, marked = [[0, 255, 0, 255, 128, 128]], [[1, 0, 0, 2, 0, 0]]
-    chance = Tiles(colours, marked).evidence.posterior()
-    assert_allclose(chance.sum(axis=0), 1, rtol=1e-6)
-    assert chance[1, 1] > 0.99 and chance[0, 2] > 0.99
-    flat, ends = np.full((1, 9), 7), [[1, 0, 0, 0, 0, 0, 0, 0, 2]]
-    by_distance = Tiles(flat, ends, farthest=9).evidence.posterior()
-    assert (np.diff(by_distance[0]) < 0).all()
-    assert_allclose(by_distance[0], by_distance[1, ::-1], rtol=1e-4)
-    assert_allclose(Tiles(flat, ends).evidence.posterior()[:, 3:6], 0.5, rtol=1e-5)  # too far from both to tell
-    assert_allclose(Tiles(flat, ends, nearness=0).evidence.posterior(), 0.5, rtol=1e-5)
+@pytest.mark.parametrize(("frame", "count"), [(1, 16), (0, 25)])
+def test_an_unmarked_ground_is_sampled_on_the_frame_or_else_everywhere(frame, count):
+    samples = Tiles(np.zeros((5, 5)), np.pad([[1]], 2), frame=frame, samples=9).samples
+    assert np.diff(samples.start).tolist() == [1, count]
 
 
-def test_more_samples_of_a_colour_are_no_advantage():
-    marked = [[1, 1, 1, 1, 1, 1, 0, 2]]
-    assert Tiles(np.full((1, 8), 7), marked, nearness=0).evidence.posterior()[0].max() <= 0.5
+def test_samples_are_thinned_evenly():
+    marked = np.ones((1, 40))
+    marked[0, -1] = 2
+    samples = Tiles(np.zeros((1, 40)), marked, most_samples=12).samples
+    assert samples.region.tolist() == [*range(0, 39, 3), 39]
 
 
-def test_the_frame_goes_to_the_label_around_the_others_except_where_an_object_reaches_it():
-    colours, marked = np.zeros((2, 9, 9), np.uint8)
-    colours[:6, 4] = 255
-    marked[4, 4] = 2
-    marked[[1, 1, 7, 7, 1, 1], [1, 7, 1, 7, 3, 5]] = 1
-    tiles = Tiles(colours, marked)
-    tiles.evidence.add_frame(-1)
-    expected = np.pad(np.full((7, 7), -1), 1, constant_values=tiles.prompts.values.tolist().index(1))
-    expected[0, 4] = -1
-    assert_array_equal(tiles.evidence.supported.reshape(9, 9), expected)
+def test_a_box_hints_at_its_centre_and_the_ground_around_it_and_bars_the_rest():
+    tiles = Tiles(np.zeros((15, 15)), 0, boxes={2: (50, 50, 100, 100)})
+    (own, ground), inside = tiles.clue(clues.HINT), np.pad(np.ones((5, 5), bool), 5)
+    assert_array_equal(tiles.clue(clues.BARRED), [~inside, np.zeros_like(inside)])
+    assert_array_equal(own > 0, inside)
+    assert own[7, 7] > own[7, 5] > own[5, 5] and ground[7, 4] > ground[7, 3] > ground[7, 0] == ground[7, 7] == 0
+    assert_array_equal(tiles.clue(clues.BOX_SIDE)[0] > 0, inside)
 
 
 def test_the_ranking_is_where_a_random_walker_ends(rng):
-    marked = np.zeros((4, 5), np.uint8)
-    marked[0, 0], marked[3, 1], marked[2, 4] = 1, 2, 3
-    # With three seeds the strokes' length is at its least, and the leak grows as the root of half the labels.
-    tiles = Tiles(rng.uniform(0, 255, (4, 5)), marked, ranking_steps=200, least_length=1, leak=20 / 1.5**0.5)
-    ranked = tiles.rank()
-    moves = naive.matrix(tiles.graph.ends, ranked.affinity, 20).toarray()
-    stops = (tiles.evidence.pull + ranked.posterior).T
-    odds = np.block([[moves + moves.T, stops], [np.zeros((3, 20)), np.eye(3)]])
-    ends = np.linalg.matrix_power(odds / odds.sum(axis=1, keepdims=True), 10_000)[:20, 20:]
-    assert_allclose(ranked.ranking, ends.T[:2], atol=2e-3)
-    assert_array_equal(ranked.belief.argmax(axis=0), ends.argmax(axis=1))
+    tiles = Tiles(np.zeros((3, 4)), np.diag([1, 2, 3, 0])[:3], ranking_steps=100, least_belief=0)
+    verdicts = rng.normal(0, 0.5, (36, LANES)).astype(f32)
+    conductance = rng.uniform(0.1, 3, len(tiles.layout.area)).astype(f32)
+    ranked = ranking.rank(tiles.graph, tiles.layout, tiles.clues, conductance, verdicts, tiles.weights)
+
+    odds, leaks = verdicts.T[:2].reshape(2, 3, 12)
+    posterior = np.exp(odds) / np.exp(odds).sum(axis=0)
+    change = np.abs(np.diff(posterior[:, tiles.graph.ends], axis=1)).sum(axis=(0, 1))
+    assert_allclose(ranked.affinity, conductance * np.exp(-change), rtol=0.02)
+    moves = naive.matrix(tiles.graph.ends, ranked.affinity, 12).toarray()
+    stops = np.exp((posterior * leaks).sum(axis=0))[:, None] * posterior.T
+    chain = np.block([[moves + moves.T, stops], [np.zeros((3, 12)), np.eye(3)]])
+    ends = np.linalg.matrix_power(chain / chain.sum(axis=1, keepdims=True), 1000)
+    assert_allclose(ranked.belief, ends[:12, 12:].T, atol=0.005)
 
 
-def test_an_edge_is_weaker_where_the_posterior_changes():
-    colours, marked = [[0, 0, 60, 60, 255]], [[1, 0, 0, 2, 0]]
-    weakened = Tiles(colours, marked).rank().affinity / Tiles(colours, marked, colour_edge=0).rank().affinity
-    assert weakened[0] > 0.95 and weakened[1] < 0.5
-
-
-def test_a_label_gains_no_belief_by_being_drawn_more():
-    marked = [[1, 1, 1, 1, 0, 0, 0, 2]]
-    balanced, plain = (Tiles(np.full((1, 8), 7), marked, balance=power).rank().belief for power in (0.5, 0))
-    assert_allclose(balanced[:, 5] / plain[:, 5], [0.5, 1], atol=0.01)
-
-
-@pytest.mark.parametrize("cut", [0, 3, 1e4])
-def test_the_tree_cut_is_the_likeliest_labelling_that_keeps_the_seeds(rng, cut):
+@pytest.mark.parametrize("cut", [0, 1, 1e4])
+def test_the_tree_cut_is_the_likeliest_labelling(rng, cut):
     tiles = Tiles(rng.uniform(0, 255, (2, 4)), [[1, 0, 0, 0], [0, 0, 0, 2]], cut=cut)
-    ranked = tiles.rank()._replace(belief=rng.uniform(0.01, 1, (2, 8)).astype(f32))
-    tree = tiles.features.tree
+    belief, tree = f32(2.0 ** -rng.permutation(16).reshape(2, 8)), tiles.layout.tree
+    ranked = ranking.Ranked(belief, rng.uniform(1, 3, len(tiles.layout.area)).astype(f32))
 
     def likelihood(slots):
-        is_cut = slots[tree.child] != slots[tree.parent]
-        return np.log(ranked.belief[slots, range(8)]).sum() - cut * (ranked.affinity[tree.edge[is_cut]] ** 0.875).sum()
+        severed = ranked.affinity[tree.edge[slots[tree.child] != slots[tree.parent]]]
+        return np.log2(belief[slots, range(8)]).sum() - cut * (severed / (1 + severed)).sum()
 
-    likeliest = max((np.array([0, *free, 1]) for free in itertools.product((0, 1), repeat=6)), key=likelihood)
-    assert_array_equal(cut_tree(tiles.features, tiles.evidence, tiles.seeds, ranked, tiles.weights), likeliest)
+    best = max(map(likelihood, np.array(list(itertools.product((0, 1), repeat=8)))))
+    assert likelihood(cut_tree(tiles.layout, tiles.clues.owner, ranked, tiles.weights)) == pytest.approx(best)
 
 
-def test_a_hole_stays_open_and_a_look_alike_is_left_out():
+@pytest.mark.parametrize(("share", "dropped"), [(0.75, [5 * 9 + 7]), (1, [])])
+def test_a_hole_stays_open_and_a_look_alike_on_a_ground_is_left_out(share, dropped):
     colours, marked = np.zeros((2, 7, 9), np.uint8)
     colours[1:4, 1:4] = colours[5, 7] = 255
     colours[2, 2] = 0
     marked[0, 0], marked[1, 1] = 1, 2
     tiles = Tiles(colours, marked)
     by_colour = (colours.ravel() > 0).astype(np.int32)
-    arguments = tiles.graph, tiles.evidence, tiles.seeds, tiles.rank(), by_colour
-    on_a_ground = without_islands(*arguments, tiles.weights)
-    assert np.flatnonzero(on_a_ground != by_colour).tolist() == [5 * 9 + 7]
-    assert_array_equal(without_islands(*arguments, replace(tiles.weights, ground_share=1)), by_colour)
-    assert without_islands(*arguments, replace(tiles.weights, sure=1))[2 * 9 + 2] == 1
+    labels, ranked = by_colour.copy(), ranking.Ranked(None, tiles.layout.area)
+    drop_look_alikes(tiles.graph, tiles.prompts, ranked, labels, replace(tiles.weights, ground_share=share))
+    assert np.flatnonzero(labels != by_colour).tolist() == dropped
 
 
 def test_with_many_labels_each_region_weighs_its_own_and_its_neighbours():
     marked = np.zeros((1, 60), np.uint8)
     marked[0, 1::3] = np.arange(1, 21)
-    owner = Tiles(np.eye(1, 60), marked).evidence.owner
+    owner = Tiles(np.eye(1, 60), marked).clues.owner
     assert len(owner) == SLOTS
     for region in range(3, 57):
         assert {region // 3 - 1, region // 3, region // 3 + 1} <= set(owner[:, region].tolist())
+
+
+def test_the_fitted_matrices_are_small_and_whole():
+    assert len(files("fastseg.methods.fused").joinpath(network.FILE_NAME).read_bytes()) <= 300_000
+    assert all(np.isfinite(matrix).all() and matrix.any() for matrix in network.fitted_matrices().values())
 
 
 @pytest.mark.compiled
@@ -223,13 +237,16 @@ def test_other_weights_change_the_result_and_compile_nothing():
     image = np.random.default_rng(0).random((60, 80, 3))
     scribbles, boxes = np.diag(np.arange(60) % 3) @ np.eye(60, 80, dtype=int), {2: (5, 5, 50, 70)}
     others = Weights(**{name: round(value) + 1 for name, value in vars(Weights()).items() if name != "region_power"})
+    halved = {name: matrix / 2 for name, matrix in network.fitted_matrices().items()}
     fastseg.warmup()
-    for given in (None, boxes):
+    for given, method in itertools.product(
+        (None, boxes), (fastseg.Fused(weights=others), fastseg.Fused(matrices=halved))
+    ):
         labels = fastseg.segment(image, scribbles, boxes=given)
         with event.install_recorder("numba:compile") as compiled:
-            assert (
-                fastseg.segment(image, scribbles, boxes=given, method=fastseg.Fused(weights=others)) != labels
-            ).any()
+            assert (fastseg.segment(image, scribbles, boxes=given, method=method) != labels).any()
         assert not compiled.buffer
-    with pytest.raises(ValueError, match="leak must be a finite number"):
-        Weights(leak=np.nan)
+    with pytest.raises(ValueError, match="cut must be a finite number"):
+        Weights(cut=np.nan)
+    with pytest.raises(ValueError, match="matrices must have the names and shapes"):
+        fastseg.Fused(matrices=halved | {"edge": halved["edge"][:3]})

@@ -143,8 +143,16 @@ def test_pieces_and_islands(rng, graph):
     labels, anchored = rng.integers(3, size=NODES, dtype=np.int32), rng.random(NODES) < 0.1
     assert naive.same_partition(pieces(graph[0], labels - 1)[0], naive.pieces(graph[0], labels - 1))
     expected = naive.absorb_islands(*graph, labels, anchored)
-    absorb_islands(*graph, labels, anchored)
+    absorb_islands(graph[0], incidence(graph[0], NODES), graph[1], labels, anchored)
     assert_array_equal(labels, expected)
+
+
+def test_a_single_piece_adrift_is_found():
+    ends = np.uint32([range(5), range(1, 6)])
+    for anchors, expected in (([0, 3, 4], [0, 0, 1, 1, 0, 0]), ([0, 5], [0] * 6)):
+        labels = np.int32([0, 0, 1, 1, 0, 0])
+        absorb_islands(ends, incidence(ends, 6), np.ones(5, np.float32), labels, np.isin(range(6), anchors))
+        assert labels.tolist() == expected
 
 
 def test_two_hop_graph_and_medians(rng, graph):

@@ -1,32 +1,32 @@
-"""The default method: a random walk with priors is the evidence for ATP's tree DP."""
+"""The default method: a fitted network and a random walk with priors are the evidence for ATP's tree DP."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
+from ...arrays import Array
 from ...checks import check_weight
 from ...prompts.form import Prompts
 from ...regions.cells import region_steps
-from ...regions.features import Features, describe
 from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from ...weights import Weights
 from ..base import Method, Solution
-from .decision import cut_tree, without_islands
-from .evidence import Evidence
-from .ranking import rank
-from .seeds import find_seeds
-from .touch_ups import heed_touch_ups
+from .clues import gather_clues
+from .decision import cut_tree, drop_look_alikes
+from .layers import Layers
+from .layout import Layout, lay_out
+from .network import checked_matrices, edge_costs, fitted_matrices, judge
+from .ranking import conductances, rank
+from .settings import TERMS, weighed
 
-TERMS = {
-    "texture": ["texture"],
-    "contrast": ["contrast"],
-    "nearness": ["nearness", "box_centring"],
-    "frame": ["frame"],
-    "ranking": ["ranking_steps"],
-    "smoothness": ["cut", "box_cut"],
-}
-"""The weights that each setting scales."""
+
+class Prepared(NamedTuple):
+    layout: Layout
+    costs: Array  # of each edge, from the network
+    conductance: Array
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Fused(Method):
     `texture` is the spread of colour within a region as a feature, `contrast` the colour step right at a boundary,
     `nearness` the distance to a label's marks or to the centre of its box, `frame` the image's border as weak marks
     of the background, `ranking` the work spent on spreading evidence over the graph, and `smoothness` the cost of
-    cutting the tree. `weights` replaces the tuned numbers themselves, for experiments.
+    cutting the tree. For experiments, `weights` replaces the tuned numbers, and `matrices` those of the network.
 
     >>> import numpy as np, fastseg
     >>> image = np.array([[0, 0, 0, 9, 9, 9]])
@@ -51,15 +51,19 @@ class Fused(Method):
     ranking: float = 1.0
     smoothness: float = 1.0
     weights: Weights = field(default=Weights(), kw_only=True, repr=False)
+    matrices: Mapping[str, Array] | None = field(default=None, kw_only=True, repr=False, compare=False)
 
     holds_count = False
     refines = True
+    reads_boxes = True
 
     def __post_init__(self) -> None:
         for term in TERMS:
             check_weight(term, getattr(self, term))
         if not isinstance(self.weights, Weights):
             raise TypeError(f"weights must be a fastseg.weights.Weights, but is {self.weights!r}")
+        if self.matrices is not None:
+            object.__setattr__(self, "matrices", checked_matrices(self.matrices))
 
     @cached_property
     def tuning(self) -> Weights:
@@ -80,27 +84,22 @@ class Fused(Method):
         across = self.tuning.volume_cells if min(shape) > 1 else self.tuning.photo_cells
         return [step / across for step in region_steps(shape, spacing, max(regions, self.region_count(shape)))]
 
-    def prepare(self, grid: Grid, graph: Graph) -> Features:
-        return describe(graph, self.tuning)
+    def prepare(self, grid: Grid, graph: Graph) -> Prepared:
+        layout = lay_out(grid, graph, self.tuning)
+        costs = edge_costs(self._layers, layout)
+        return Prepared(layout, costs, conductances(layout.area, costs))
 
-    def features(self, graph: Graph, prepared: Features) -> Features:
-        return prepared
+    def solve(self, grid: Grid, graph: Graph, prepared: Prepared, prompts: Prompts) -> Solution:
+        """Clues → network → ranking → tree DP. docs/methods.md has each step."""
+        layout, weights = prepared.layout, self.tuning
+        clues = gather_clues(grid, graph, layout, prompts, weights)
+        verdicts = judge(self._layers, clues, prepared.costs)
+        ranked = rank(graph, layout, clues, prepared.conductance, verdicts, weights)
+        labels = cut_tree(layout, clues.owner, ranked, weights)
+        drop_look_alikes(graph, prompts, ranked, labels, weights)
+        return Solution(labels, lambda: (clues.owner, ranked.belief))
 
-    def solve(self, grid: Grid, graph: Graph, prepared: Features, prompts: Prompts) -> Solution:
-        """Seeds → evidence → ranking → tree DP → islands. docs/methods.md has each step's formula."""
-        features, weights = prepared, self.tuning
-        seeds = find_seeds(grid, graph, prompts, weights)
-
-        evidence = Evidence(graph, features, prompts, seeds, weights)
-        evidence.add_seeds(~seeds.is_touch_up)
-        if len(prompts.hints.region):
-            evidence.add_hints(prompts.hints)
-        else:
-            evidence.add_frame(prompts.background)
-
-        ranked = rank(graph, features, evidence, weights)
-        ranked = heed_touch_ups(graph, features, evidence, seeds, ranked, weights)
-
-        slots = cut_tree(features, evidence, seeds, ranked, weights)
-        labels = without_islands(graph, evidence, seeds, ranked, slots, weights)
-        return Solution(labels, lambda: (evidence.owner, ranked.belief**2))
+    @cached_property
+    def _layers(self) -> Layers:
+        matrices = self.matrices or fitted_matrices()
+        return Layers(weighed(matrices, {term: getattr(self, term) for term in TERMS}))

@@ -6,71 +6,67 @@ from ...arrays import Array
 from ...compiling.jit import f32, kernel
 from ...graph.islands import absorb_islands
 from ...graph.tree_dp import tree_dp_potts
-from ...regions.features import Features
+from ...prompts.form import Prompts
 from ...regions.frame import frame_owner
 from ...regions.region_graph import Graph
 from ...weights import Weights
-from .evidence import Evidence
-from .ranking import Ranked
-from .seeds import Seeds
+from .layout import Layout
+from .looks import logarithm
+from .ranking import IMPOSSIBLE, Ranked
+
+_BARRED_COST = 1e9  # not inf, since all of a region's candidates may be barred
 
 
-def cut_tree(features: Features, evidence: Evidence, seeds: Seeds, ranked: Ranked, weights: Weights) -> Array:
-    """Each region's slot, by the tree DP on costs of -log belief, with hard seeds."""
-    costs = np.empty(ranked.belief.shape[::-1], np.float32)
-    _region_costs(ranked.belief, features.size, seeds.region, evidence.slot_of.take(seeds.label), costs)
-    cut = np.empty(len(features.tree.edge), np.float32)
-    _cut_costs(features.tree.edge, ranked.affinity, weights.cut, cut)
-    return tree_dp_potts(features.tree, costs, cut)
-
-
-def without_islands(
-    graph: Graph, evidence: Evidence, seeds: Seeds, ranked: Ranked, slots: Array, weights: Weights
-) -> Array:
-    """Each region's label, after the pieces that no seed, hint, frame or sure colour anchors have joined a neighbour.
-
-    Where one label holds most of the frame, the others are objects on it. Only that ground is then kept by colour,
-    so that holes stay open but an object's look-alikes are left out.
-    """
-    labels = np.empty(len(slots), np.int32)
-    chance = np.empty(len(slots), np.float32)
-    _in_slots(slots, evidence.owner, ranked.posterior, labels, chance)
-    owner, share = frame_owner(labels, graph.frame, len(evidence.slot_of))
-    ground = owner if share > weights.ground_share else -1
-    anchored = np.empty(len(slots), bool)
-    _anchors(labels, chance, seeds.label_at, evidence.supported, ground, weights.sure, anchored)
-    absorb_islands(graph.ends, ranked.affinity, labels, anchored)
+def cut_tree(layout: Layout, owner: Array, ranked: Ranked, weights: Weights) -> Array:
+    """Each region's label, by the tree DP on costs of -log₂ belief. A cut costs its edge's affinity, levelled off."""
+    costs = np.empty(owner.shape[::-1], np.float32)
+    cut = np.empty(len(layout.tree.edge), np.float32)
+    _costs(ranked.belief, layout.size, layout.tree.edge, ranked.affinity, weights.cut, costs, cut)
+    labels = tree_dp_potts(layout.tree, costs, cut)
+    _slots_to_labels(owner, labels)
     return labels
 
 
-@kernel
-def _region_costs(belief: Array, size: Array, seed_region: Array, seed_slot: Array, costs: Array) -> None:
-    for region in range(len(size)):
-        for slot in range(len(belief)):
-            costs[region, slot] = -size[region] * np.log(belief[slot, region])
-    for seed in range(len(seed_region)):
-        for slot in range(len(belief)):
-            costs[seed_region[seed], slot] = 0 if slot == seed_slot[seed] else np.inf
+def drop_look_alikes(graph: Graph, prompts: Prompts, ranked: Ranked, labels: Array, weights: Weights) -> None:
+    """Give each piece of an object that holds none of its prompts to a neighbour. The ground may lie anywhere.
+
+    The ground is the background or else a label that holds most of the frame. Without one nothing is an object, and
+    a label may lie anywhere in the islands of the mask that hold its prompts.
+    """
+    ground = prompts.background
+    if ground < 0:
+        owner, share = frame_owner(labels, graph.frame, len(prompts.values))
+        ground = owner if share > weights.ground_share else -1
+    if ground >= 0:
+        anchored = labels == ground
+    elif graph.island is not None:
+        first_pair = graph.island * np.int64(len(prompts.values))
+        anchored = np.isin(first_pair + labels, first_pair[prompts.marks.region] + prompts.marks.label)
+    else:
+        return
+    _anchor(labels, prompts.marks.region, prompts.marks.label, anchored)
+    _anchor(labels, prompts.hints.region, prompts.hints.label, anchored)
+    absorb_islands(graph.ends, graph.links, ranked.affinity, labels, anchored)
 
 
 @kernel
-def _cut_costs(edges: Array, affinity: Array, weight: float, cut: Array) -> None:
+def _anchor(labels: Array, region: Array, label: Array, anchored: Array) -> None:
+    for at in range(len(region)):
+        anchored[region[at]] |= labels[region[at]] == label[at]
+
+
+@kernel
+def _costs(belief: Array, size: Array, edges: Array, affinity: Array, weight: float, costs: Array, cut: Array) -> None:
+    for slot in range(len(belief)):
+        for region in range(len(size)):
+            chance = belief[slot, region]
+            costs[region, slot] = -size[region] * logarithm(chance) if chance > f32(IMPOSSIBLE) else f32(_BARRED_COST)
     for link in range(len(edges)):
         own = affinity[edges[link]]
-        cut[link] = f32(weight) * own / np.sqrt(np.sqrt(np.sqrt(own)))
+        cut[link] = f32(weight) * own / (f32(1) + own)
 
 
 @kernel
-def _in_slots(slots: Array, owner: Array, posterior: Array, labels: Array, chance: Array) -> None:
-    for region in range(len(slots)):
-        labels[region] = owner[slots[region], region]
-        chance[region] = posterior[slots[region], region]
-
-
-@kernel
-def _anchors(
-    labels: Array, chance: Array, seed_label: Array, supported: Array, ground: int, sure: float, anchored: Array
-) -> None:
+def _slots_to_labels(owner: Array, labels: Array) -> None:
     for region in range(len(labels)):
-        by_colour = (chance[region] > sure) & ((ground < 0) | (labels[region] == ground))
-        anchored[region] = by_colour | (seed_label[region] >= 0) | (supported[region] == labels[region])
+        labels[region] = owner[labels[region], region]

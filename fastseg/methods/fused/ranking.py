@@ -1,99 +1,120 @@
-"""Spread the evidence over the graph, by a random walk with priors.
+"""Spread the network's verdict over the graph, by a random walk with priors.
 
-A walker moves along the edges by their affinity W. It stops at a seed by that seed's pull, and anywhere by the leak,
-where it draws a label from the posterior P. The chance R of ending with a label solves
+A walker moves along the edges by their affinity W. It stops anywhere by the leak, and there draws a label from the
+posterior P. The chance R of ending with a label solves
 
-    (D - W + Σ pull + leak) R = pull + leak P
+    (D - W + leak) R = leak P
 """
 
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, kernel
+from ...compiling.jit import f32, full, helper, kernel, zeros
 from ...graph.conjugate_gradient import System
 from ...graph.links import add_degrees, add_gaps
-from ...regions.features import Features, decay
 from ...regions.region_graph import Graph
 from ...weights import Weights
-from .evidence import Evidence
+from .clues import BARRED, Clues
+from .layout import Layout
 
-_TOLERANCE = 1e-3
+LOG_ODDS, LOG_LEAK = range(2)
+"""The lanes of a candidate's verdict. An edge's resistance is the first lane of its costs."""
+
+BAR = 30.0
+"""What a candidate's log odds lose where it is not allowed."""
+
+IMPOSSIBLE = 2.0**-50
+"""The belief in it there."""
+
+LEAK_BOUNDS = -8.0, 5.0
+TOLERANCE = 1e-3
+
+_LEAST_RESISTANCE = 0.02
 _MOST_STEPS = 1000
 
 
 class Ranked(NamedTuple):
-    posterior: Array  # (slots, regions), like the next two
-    ranking: Array  # less the last slot, which is what the others leave of 1
-    belief: Array  # the ranking, balanced between the labels and above 0
+    belief: Array  # (slots, regions): the ranking, kept above 0, and next to 0 where a candidate is not allowed
     affinity: Array  # of each edge
 
 
-def rank(graph: Graph, features: Features, evidence: Evidence, weights: Weights, start: Ranked | None = None) -> Ranked:
-    """Solve for R, for a fixed number of steps. Going on from the `start` of less evidence takes half of them."""
-    posterior = evidence.posterior()
-    leak = _leak(evidence.seed_count, len(graph.size), weights)
-
-    affinity = np.zeros(len(features.affinity), f32)
-    _affinities(graph.ends, features.affinity, features.least_affinity, posterior, weights.colour_edge, affinity)
-    diagonal = np.empty(len(graph.size), f32)
-    right = np.empty_like(posterior)
-    _both_sides(graph.ends, affinity, evidence.pull, leak, posterior, diagonal, right)
-
-    ranking = posterior[:-1].copy() if start is None else start.ranking
-    steps = weights.ranking_steps if start is None else weights.ranking_steps / 2
-    system = System(graph.ends, affinity, diagonal, features.hierarchy)
-    system.solve(right, ranking, min(round(steps), _MOST_STEPS), _TOLERANCE)
-
-    belief = np.empty_like(posterior)
-    _beliefs(ranking, evidence.owner, _balance(evidence, weights), weights.least_belief, belief)
-    evidence.rule_out(belief)
-    return Ranked(posterior, ranking, belief, affinity)
+def conductances(area: Any, costs: Any) -> Any:
+    """Of the edges, before any prompts."""
+    return area / (costs[:, 0] + _LEAST_RESISTANCE)
 
 
-def _leak(seed_count: Array, regions: int, weights: Weights) -> float:
-    """Colour earns trust with the length of the strokes, and must also hold a ground between many objects."""
-    length = sum(seed_count.tolist()) / (2 * math.sqrt(regions))
-    length = min(max(length, weights.least_length), weights.most_length)
-    return weights.leak / regions * length * math.sqrt(len(seed_count) / 2)
+def rank(graph: Graph, layout: Layout, clues: Clues, conductance: Array, verdicts: Array, weights: Weights) -> Ranked:
+    """Solve for R, in a fixed number of steps."""
+    barred = clues.candidates[BARRED].reshape(clues.owner.shape)
+    posterior = np.empty(barred.shape, f32)
+    leak = np.zeros(len(layout.size), f32)
+    _posterior_and_leak(verdicts, barred, layout.size, posterior, leak)
+
+    affinity = np.zeros(len(layout.area), f32)
+    diagonal = leak.copy()
+    _affinities(graph.ends, conductance, posterior, affinity, diagonal)
+
+    ranking = posterior[:-1].copy()
+    steps = min(round(weights.ranking_steps), _MOST_STEPS)
+    System(graph.ends, affinity, diagonal, layout.hierarchy).solve(leak * ranking, ranking, steps, TOLERANCE)
+
+    _beliefs(ranking, barred, weights.least_belief, posterior)
+    return Ranked(posterior, affinity)
 
 
-def _balance(evidence: Evidence, weights: Weights) -> Array:
-    """Each label's factor. One with no seeds counts as the most seeded, and hints leave nothing to balance."""
-    counts = evidence.seed_count.tolist()
-    most = max(counts) + 1e-3
-    power = 0 if evidence.is_hinted else weights.balance
-    return np.array([(count or most) ** -power for count in counts], f32)
+@helper
+def decay(x: float) -> float:
+    """(1 + x / 256)⁻²⁵⁶, which is close to exp(-x) and vectorises."""
+    y = f32(1) / (f32(1) + min(x, f32(BAR)) * f32(1 / 256))
+    for _ in range(8):
+        y *= y
+    return y
 
 
 @kernel
-def _affinities(ends: Array, plain: Array, least: Array, posterior: Array, colour_edge: float, affinity: Array) -> None:
-    """W, into zeros: an edge is weaker where the posterior changes across it."""
+def _posterior_and_leak(verdicts: Array, barred: Array, size: Array, posterior: Array, leak: Array) -> None:
+    """The softmax of the log odds, and the leak that the likely candidates ask for. `leak` comes in as 0."""
+    slots, regions = barred.shape
+    most = full(regions, -np.inf, np.float32)
+    total = zeros(regions, np.float32)
+    for slot in range(slots):
+        own, rows = posterior[slot], verdicts[slot * regions :]
+        for region in range(regions):
+            own[region] = rows[region, LOG_ODDS] - f32(BAR) * barred[slot, region]
+            most[region] = max(most[region], own[region])
+    for slot in range(slots):
+        own = posterior[slot]
+        for region in range(regions):
+            own[region] = decay(most[region] - own[region])
+            total[region] += own[region]
+    for slot in range(slots):
+        own, rows = posterior[slot], verdicts[slot * regions :]
+        for region in range(regions):
+            own[region] /= total[region]
+        for region in range(regions):
+            leak[region] += own[region] * rows[region, LOG_LEAK]
+    for region in range(regions):
+        leak[region] = size[region] * decay(-min(max(leak[region], f32(LEAK_BOUNDS[0])), f32(LEAK_BOUNDS[1])))
+
+
+@kernel
+def _affinities(ends: Array, conductance: Array, posterior: Array, affinity: Array, diagonal: Array) -> None:
+    """W, into zeros, and D. An edge is weaker where the posterior changes across it."""
     add_gaps(posterior, ends, False, affinity)
     for edge in range(len(affinity)):
-        affinity[edge] = plain[edge] * decay(f32(colour_edge) * affinity[edge]) + least[edge]
-
-
-@kernel
-def _both_sides(
-    ends: Array, affinity: Array, pull: Array, leak: float, posterior: Array, diagonal: Array, right: Array
-) -> None:
-    for region in range(len(diagonal)):
-        diagonal[region] = leak
+        affinity[edge] = conductance[edge] * decay(affinity[edge])
     add_degrees(ends, affinity, diagonal)
-    for slot in range(len(pull)):
-        for region in range(len(diagonal)):
-            diagonal[region] += pull[slot, region]
-            right[slot, region] = pull[slot, region] + f32(leak) * posterior[slot, region]
 
 
 @kernel
-def _beliefs(ranking: Array, owner: Array, balance: Array, least: float, belief: Array) -> None:
-    for region in range(owner.shape[1]):
-        rest = f32(1)
-        for slot in range(len(owner)):
-            own = ranking[slot, region] if slot < len(ranking) else rest
-            belief[slot, region] = max(own, f32(0)) * balance[owner[slot, region]] + f32(least)
-            rest -= own
+def _beliefs(ranking: Array, barred: Array, least: float, belief: Array) -> None:
+    """The last slot's ranking is what the others leave of 1."""
+    rest = full(barred.shape[1], 1, np.float32)
+    for slot in range(len(barred)):
+        own = ranking[slot] if slot < len(ranking) else rest
+        for region in range(len(rest)):
+            chance = own[region]
+            belief[slot, region] = f32(IMPOSSIBLE) if barred[slot, region] else max(chance, f32(0)) + f32(least)
+            rest[region] -= chance

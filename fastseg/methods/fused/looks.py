@@ -1,0 +1,89 @@
+"""What regions look like, in a form that no gain or offset of the image changes much."""
+
+import numpy as np
+
+from ...arrays import Array
+from ...compiling.jit import f32, full, helper, i64, kernel, u32, zeros
+from ...graph.kruskal import argsort_weights
+from ...weights import Weights
+from .resemblance import LEAST_LOOKS, PLACE
+
+TEXTURE, COLOUR = PLACE, PLACE + 1
+"""Rows of a point: the square root of its spread, and then its channels."""
+
+SHADES = 32
+
+_FLAT = 1e-3  # roughness below this is rounding
+_FLAT_UNIT = 0.3
+_MOST_RATIO = 2.0**11
+_GOLDEN = 0.6180339887  # its multiples fall on no grid
+
+
+def as_points(place: Array, spread: Array, colour: Array, is_lab: bool, weights: Weights) -> Array:
+    """Rows of place, texture and colour. Lab's a and b are divided by the lightness, since shade scales all three."""
+    points = np.zeros((PLACE + max(1 + len(colour), LEAST_LOOKS), len(spread)), np.float32)
+    points[:PLACE] = place
+    np.sqrt(spread, out=points[TEXTURE])
+    points[COLOUR : COLOUR + len(colour)] = colour
+    if is_lab and len(colour) == 3:
+        points[COLOUR + 1 :] *= weights.chroma / (colour[0] + weights.shadow)
+    return points
+
+
+def point_scales(rows: int, unit: float, weights: Weights) -> Array:
+    """What makes a difference of 1 between two points the width of the kernel, where differences are about `unit`."""
+    width = weights.kernel_width * unit
+    return np.array([1] * PLACE + [weights.texture / width**0.5] + [1 / width] * (rows - COLOUR), np.float32)
+
+
+def typical(roughness: Array) -> float:
+    """The median roughness, which is the unit of all differences in colour. Flat regions have none to offer."""
+    order = np.empty(len(roughness), np.uint32)
+    argsort_weights(roughness, order)
+    return _median_of_rough(roughness, order)
+
+
+@kernel
+def _median_of_rough(roughness: Array, order: Array) -> float:
+    flat = 0
+    for value in roughness:
+        flat += value < _FLAT
+    if flat == len(order):
+        return _FLAT_UNIT
+    median = np.float64(roughness[order[(flat + len(order)) // 2]])
+    # Where most is flat, the rest may be noise, or it may be all edges.
+    return min(median, _FLAT_UNIT) if 2 * flat > len(order) else median
+
+
+@helper
+def logarithm(x: np.float32) -> np.float32:
+    """Within 0.09 of log₂, exact at powers of two, and rising. It vectorises."""
+    return f32(f32(x).view(np.int32)) * f32(2.0**-23) - f32(127)
+
+
+@kernel
+def sort_into_shades(colours: Array, shade: Array) -> None:
+    """Give each region the most alike of SHADES regions, which are by turns a common one and the oddest one left."""
+    count = len(shade)
+    least = full(count, np.inf, np.float32)
+    gaps = zeros(count, np.float32)
+    oddest = 0
+    for own in range(SHADES):
+        centre = oddest if own % 2 else i64((own * _GOLDEN + 0.3) % 1 * count)
+        for c in range(len(colours)):
+            values = colours[c]
+            for region in range(count):
+                gaps[region] = (values[region] - values[centre]) ** 2 + (gaps[region] if c else f32(0))
+        for region in range(count):
+            shade[region] = u32(own) if gaps[region] < least[region] else shade[region]
+            least[region] = min(gaps[region], least[region])
+        most = f32(-1)
+        for region in range(own // 2 % 4 % count, count * (1 - own % 2), 4):
+            oddest = region if least[region] > most else oddest
+            most = max(most, least[region])
+
+
+@helper
+def log_ratio(ratio: np.float32) -> np.float32:
+    """A ratio of colour differences as a clue."""
+    return f32(0.5) * logarithm(min(ratio, f32(_MOST_RATIO)) + f32(0.125))

@@ -1,0 +1,73 @@
+"""The fitted network: from the clues, how likely each candidate is at each region, and how firmly regions are joined.
+
+Every slot goes through the same weights, and meets the others only as its strongest rival. So any number of labels
+works, in any order. Nothing in it knows of rows and columns, so it serves volumes too.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...compiling.lanes import LANES
+from .clues import CANDIDATE_CLUES, LABEL_CLUES, SCENE_CLUES, Clues
+from .layers import GROWTH, LINEAR, RELU
+from .layout import EDGE_CLUES, Layout
+
+FILE_NAME = "fitted.npz"
+
+_ROUNDS = 2
+_ROUNDS_WITH_BOXES = 5  # a box gives no sure sample, so the object's colours take longer to find
+_IN_A_ROUND = {"group": (LANES, True), "pace": (SCENE_CLUES, True), "news": (3 * LANES, False), "state": (LANES, False)}
+MATRICES = {
+    "edge": (EDGE_CLUES, True),
+    "cost": (LANES, True),
+    "summary": (LABEL_CLUES, True),
+    "label": (LANES, True),
+    "candidate": (CANDIDATE_CLUES, False),
+    **{f"{name} {turn}": form for turn in range(_ROUNDS_WITH_BOXES) for name, form in _IN_A_ROUND.items()},
+    "verdict": (LANES, True),
+    "verdict with boxes": (LANES, True),
+}
+"""How many inputs each matrix takes, and whether it has one more row, of offsets."""
+
+
+def edge_costs(layers: Any, layout: Layout) -> Any:
+    """A row for each edge: what crossing it costs in each lane. It does not depend on the prompts."""
+    return layers.dense("cost", GROWTH, layers.dense("edge", RELU, layout.edges.T))
+
+
+def judge(layers: Any, clues: Clues, costs: Any) -> Any:
+    """A row for each candidate: its verdict. `layers` are `Layers`, or their twin."""
+    slots = len(clues.owner)
+    of_label = layers.dense("label", LINEAR, layers.dense("summary", RELU, clues.labels.T))
+    state = layers.dense("candidate", RELU, clues.candidates.T, plus=of_label, at=clues.owner.reshape(-1))
+    for turn in range(_ROUNDS_WITH_BOXES if clues.has_boxes else _ROUNDS):
+        groups = clues.shades if turn % 2 else clues.clusters
+        of_group = layers.dense(f"group {turn}", LINEAR, layers.means(state, groups))
+        pace = layers.dense(f"pace {turn}", GROWTH, clues.scene.T)
+        # Each lane carries news along the edges, as far as its costs allow: a geodesic distance that was fitted.
+        reached = layers.spread(state, costs, pace, clues.ends, slots)
+        rivals = layers.rivals(reached, slots)
+        news = layers.dense(f"news {turn}", RELU, state, reached, rivals, plus=of_group, at=groups.of_row)
+        state = layers.dense(f"state {turn}", RELU, news, plus=state)
+    return layers.dense("verdict with boxes" if clues.has_boxes else "verdict", LINEAR, state)
+
+
+@cache
+def fitted_matrices() -> Mapping[str, Array]:
+    """The weights that come with the package."""
+    with files(__package__).joinpath(FILE_NAME).open("rb") as file, np.load(file) as matrices:
+        return checked_matrices(matrices)
+
+
+def checked_matrices(matrices: Mapping[str, Array]) -> dict[str, Array]:
+    """A copy in the form that the kernels take. They check no bounds."""
+    copies = {name: np.array(matrix, np.float32, order="C") for name, matrix in matrices.items()}
+    shapes = {name: (inputs + has_offset, LANES) for name, (inputs, has_offset) in MATRICES.items()}
+    if {name: matrix.shape for name, matrix in copies.items()} != shapes:
+        raise ValueError(f"matrices must have the names and shapes {shapes}")
+    return copies
