@@ -28,6 +28,7 @@ def warmup() -> None:
     scribbles = np.diag(np.arange(24) % (SLOTS + 2))
     two_labels = scribbles % 3
     mask = ~np.eye(24, k=3, dtype=bool)
+    speck = np.pad(np.eye(2), 20)  # which is traced as a detail
     boxes = {1: (0, 0, 12, 12)}
     for dtype in SAMPLE_TYPES:
         Segmenter(image.astype(dtype))
@@ -38,6 +39,7 @@ def warmup() -> None:
     Segmenter(image, regions=scribbles, mask=mask).segment(scribbles == 1)
     for width in (np.uint8, np.uint16, np.uint32, np.uint64):
         Segmenter(image).scores(scribbles.astype(width), boxes=boxes)
+        Segmenter(speck).segment(speck.astype(width))
         Canvas(image, scribbles.astype(width), regions=4).stroke([(5, 15)], label=1)
 
 

@@ -10,7 +10,7 @@ from ..arrays import Array, as_codes, as_int64, from_codes, read_only
 from ..checks import Boxes, BoxMap
 from ..prompts.runs import FIRST, LENGTH, VALUE, changes_by, marked_runs, reversal, write_runs
 from ..prompts.tally import recount_marks
-from ..render.renderer import Shown, paint_all, repaint
+from ..render.renderer import Shown, repaint
 from ..scene import Scene
 from ..segmenter import Options, Segmenter, segmenter_for
 from .brush import Pen, trace
@@ -189,9 +189,8 @@ class Canvas:
             write_runs(self._marks.reshape(-1), changes)
             prompts = scene.prompts(table, read_only(self._marks), boxes)
             labels = scene.solve(prompts).label
-            shown = Shown.of(prompts, labels)
             self._state = before._replace(unfinished=changes, shown=None)
-            corners = repaint(scene, prompts, labels, shown.changed_since(before.shown, touched), self._labels)
+            shown, corners = repaint(scene, prompts, labels, before.shown, touched, self._labels)
             self._state = _State(table, boxes, history, shown, stroking, pen)
         finally:
             self._settle()
@@ -207,8 +206,8 @@ class Canvas:
         if self._state.shown is None:
             prompts = self._scene.prompts(self._state.table, read_only(self._marks), self._state.boxes)
             labels = self._scene.solve(prompts).label
-            paint_all(self._scene, prompts, labels, self._labels)
-            self._state = self._state._replace(shown=Shown.of(prompts, labels))
+            shown, _ = repaint(self._scene, prompts, labels, None, np.ones(len(labels), bool), self._labels)
+            self._state = self._state._replace(shown=shown)
 
     def _corners(self, changes: Array) -> list[list[int]]:
         firsts = changes[:, FIRST]

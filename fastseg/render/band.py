@@ -242,7 +242,8 @@ def refine(
                     continue
                 load_pixels(window, grid, buffers[_COLOURS:], buffers[_INSIDE])
                 locate(window, cell, buffers[_CELL_Y], buffers[_CELL_X])
-                gain = 1 + contrast**2 / (variance(window, buffers[_COLOURS:], buffers[_INSIDE]) + _LEAST_VARIANCE)
+                spread = float(variance(window, buffers[_COLOURS:], buffers[_INSIDE]))
+                gain = 1 + contrast**2 / (spread + _LEAST_VARIANCE)
                 by_colour = gain * colour_weight
                 for at in range(count):
                     local_values[at] = u64(values[labels[at]])
