@@ -1,0 +1,297 @@
+"""The default method's layers and its ranking in PyTorch, so that their weights have gradients."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fastseg.arrays import Array
+from fastseg.compiling.jit import empty, helper, kernel, u64
+from fastseg.compiling.lanes import LANES, Lanes, every, larger, load, smaller, store
+from fastseg.graph.conjugate_gradient import System
+from fastseg.graph.links import add_degrees
+from fastseg.methods.fused import ranking
+from fastseg.methods.fused.clues import BARRED, Clues
+from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, LINEAR, RELU, Groups, Layers, new_rows
+from fastseg.methods.fused.layout import Layout
+from fastseg.regions.region_graph import Graph
+
+_KERNELS = Layers({})
+
+
+def _array(tensor: Tensor) -> Array:
+    return tensor.detach().contiguous().numpy()
+
+
+def _indices(array: Array) -> Tensor:
+    return torch.from_numpy(array.view(np.int32))
+
+
+class TwinLayers:
+    """See `Layers`."""
+
+    def __init__(self, matrices: Mapping[str, Tensor]) -> None:
+        self._matrices = matrices
+
+    def dense(
+        self, name: str, activation: int, *inputs: Any, plus: Tensor | None = None, at: Array | None = None
+    ) -> Tensor:
+        tensors = [torch.as_tensor(x) for x in inputs]
+        matrix = self._matrices[name]
+        offsets = matrix[-1:] if plus is None else plus
+        return _Dense.apply(activation, at, matrix, offsets, *tensors)
+
+    def spread(self, rows: Tensor, costs: Tensor, pace: Tensor, ends: Array, slots: int) -> Tensor:
+        return _Spread.apply(rows, costs * pace, ends, slots)
+
+    def rivals(self, rows: Tensor, slots: int) -> Tensor:
+        return _Rivals.apply(rows, slots)
+
+    def means(self, rows: Tensor, groups: Groups) -> Tensor:
+        return _Means.apply(rows, groups)
+
+
+class _Dense(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any, activation: int, at: Array | None, matrix: Tensor, offsets: Tensor, *inputs: Tensor
+    ) -> Tensor:
+        where = {} if at is None else {"at": at}
+        arrays = [x.detach().numpy() for x in inputs]
+        out = torch.from_numpy(
+            Layers({"": _array(matrix)}).dense("", activation, *arrays, plus=_array(offsets), **where)
+        )
+        context.save_for_backward(out, matrix, *inputs)
+        context.facts = activation, at, len(offsets)
+        return out
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        (gradient,), (out, matrix, *inputs) = gradients, context.saved_tensors
+        activation, at, offsets = context.facts
+        if activation == RELU:
+            gradient = torch.ops.aten.threshold_backward(gradient, out, 0)
+        elif activation == GROWTH:
+            base = out.sqrt().sqrt_().sqrt_().sqrt_()
+            is_free = (base > 1.001 + GROWTH_BOUNDS[0] / 16) & (base < 0.999 + GROWTH_BOUNDS[1] / 16)
+            gradient = gradient * out / base * is_free
+        by_matrix = torch.zeros_like(matrix)
+        by_inputs, used = [], 0
+        for x, is_wanted in zip(inputs, context.needs_input_grad[4:], strict=True):
+            rows = slice(used, used := used + x.shape[1])
+            _add_products(x.detach().numpy(), _array(gradient), by_matrix[rows].numpy())
+            by_inputs.append(_times(gradient, matrix[rows].T) if is_wanted else None)
+        if at is not None or offsets == 1:
+            by_offsets = torch.zeros(offsets, LANES)
+            _add_rows(_array(gradient), np.zeros(len(out), np.uint32) if at is None else at, by_offsets.numpy())
+            return None, None, by_matrix, by_offsets, *by_inputs
+        return None, None, by_matrix, gradient, *by_inputs
+
+
+def _times(rows: Tensor, matrix: Tensor) -> Tensor:
+    zero = np.zeros((1, LANES), np.float32)
+    return torch.from_numpy(Layers({"": _array(matrix)}).dense("", LINEAR, _array(rows), plus=zero))
+
+
+@kernel
+def _add_products(x: Array, gradient: Array, out: Array) -> None:
+    """out += xᵀ gradient, in blocks of rows that stay in the cache."""
+    last = x.shape[1] - 1
+    for first in range(0, len(x), 128):
+        for column in range(0, last + 1, 4):
+            i, j = u64(column), u64(min(column + 1, last))
+            k, m = u64(min(column + 2, last)), u64(min(column + 3, last))
+            a, b, c, d = load(out[i]), load(out[j]), load(out[k]), load(out[m])
+            for row in range(u64(first), u64(min(first + 128, len(x)))):
+                own = load(gradient[row])
+                a = a + every(x[row, i]) * own
+                b = b + every(x[row, j]) * own
+                c = c + every(x[row, k]) * own
+                d = d + every(x[row, m]) * own
+            store(out[i], a)
+            store(out[j], b)
+            store(out[k], c)
+            store(out[m], d)
+
+
+@kernel
+def _add_rows(rows: Array, at: Array, out: Array) -> None:
+    for row in range(len(rows)):
+        store(out[at[row]], load(out[at[row]]) + load(rows[row]))
+
+
+class _Means(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: Tensor, groups: Groups) -> Tensor:
+        context.groups = groups
+        return torch.from_numpy(_KERNELS.means(_array(rows), groups))
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        of_row, number = context.groups
+        counts = np.bincount(of_row, minlength=number).clip(1).astype(np.float32)
+        return torch.from_numpy((_array(gradients[0]) / counts[:, None]).take(of_row, axis=0)), None
+
+
+class _Rivals(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: Tensor, slots: int) -> Tensor:
+        context.rows = _array(rows).reshape(slots, -1, LANES)
+        return torch.from_numpy(_KERNELS.rivals(_array(rows), slots))
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        by_rows = new_rows(len(gradients[0]))
+        _rivals_backward(
+            context.rows, _array(gradients[0]).reshape(context.rows.shape), by_rows.reshape(context.rows.shape)
+        )
+        return torch.from_numpy(by_rows), None
+
+
+@helper
+def _is_above(a: Lanes, b: Lanes) -> Lanes:
+    """1 or 0."""
+    return smaller(larger((a - b) * every(1e30), every(0)), every(1))
+
+
+@kernel
+def _rivals_backward(rows: Array, gradient: Array, by_rows: Array) -> None:
+    """The two sweeps of `rivals`, each undone from its end."""
+    slots = len(rows)
+    earlier, later = empty((slots, LANES), np.float32), empty((slots, LANES), np.float32)
+    for node in range(rows.shape[1]):
+        up = down = every(-1e6)
+        for slot in range(slots):
+            store(earlier[slot], up)
+            store(later[slots - 1 - slot], down)
+            up, down = larger(up, load(rows[slot, node])), larger(down, load(rows[slots - 1 - slot, node]))
+        carried = every(0)
+        for slot in range(slots - 1, -1, -1):
+            taken = carried * _is_above(load(rows[slot, node]), load(earlier[slot]))
+            store(by_rows[slot, node], taken)
+            carried = carried - taken + load(gradient[slot, node]) * _is_above(load(earlier[slot]), load(later[slot]))
+        carried = every(0)
+        for slot in range(slots):
+            taken = carried * _is_above(load(rows[slot, node]), load(later[slot]))
+            store(by_rows[slot, node], load(by_rows[slot, node]) + taken)
+            carried = (
+                carried
+                - taken
+                + load(gradient[slot, node]) * (every(1) - _is_above(load(earlier[slot]), load(later[slot])))
+            )
+
+
+class _Spread(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: Tensor, costs: Tensor, ends: Array, slots: int) -> Tensor:
+        context.facts = _array(rows).reshape(slots, -1, LANES), _array(costs), ends
+        return torch.from_numpy(
+            _KERNELS.spread(_array(rows), _array(costs), np.ones((1, LANES), np.float32), ends, slots)
+        )
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        rows, costs, ends = context.facts
+        forth = np.vstack((ends, np.arange(len(costs), dtype=np.uint32)))
+        route = np.hstack((forth, forth[[1, 0, 2], ::-1]))
+        by_rows, by_costs = gradients[0].clone(memory_format=torch.contiguous_format), torch.zeros(costs.shape)
+        scratch = new_rows(rows.shape[1]), new_rows(route.shape[1])
+        _spread_backward(rows, costs, route, *scratch, by_rows.numpy().reshape(rows.shape), by_costs.numpy())
+        return by_rows, by_costs, None, None
+
+
+@kernel
+def _spread_backward(
+    rows: Array, costs: Array, route: Array, own: Array, taken: Array, by_rows: Array, by_costs: Array
+) -> None:
+    """Note which steps took a value over, and hand the gradient back along those."""
+    for slot in range(len(rows)):
+        for node in range(len(own)):
+            store(own[node], load(rows[slot, node]))
+        for step in range(route.shape[1]):
+            offer = load(own[route[0, step]]) - load(costs[route[2, step]])
+            held = load(own[route[1, step]])
+            store(taken[step], _is_above(offer, held))
+            store(own[route[1, step]], larger(offer, held))
+        gradient = by_rows[slot]
+        for back in range(route.shape[1]):
+            step = u64(route.shape[1] - 1 - back)
+            source, target, edge = route[0, step], route[1, step], route[2, step]
+            passed = load(gradient[target]) * load(taken[step])
+            store(gradient[target], load(gradient[target]) - passed)
+            store(gradient[source], load(gradient[source]) + passed)
+            store(by_costs[edge], load(by_costs[edge]) - passed)
+
+
+def _decay(x: Tensor) -> Tensor:
+    return torch.exp(-256 * torch.log1p(x.clamp(max=ranking.BAR) / 256))
+
+
+def twin_ranking(
+    graph: Graph, layout: Layout, clues: Clues, costs: Tensor, verdicts: Tensor, steps: int
+) -> tuple[Tensor, Tensor]:
+    """The posterior and the ranking, as (slots, regions). See `rank`."""
+    odds, leaks = verdicts[:, :2].T.reshape(2, *clues.owner.shape)
+    odds = odds - ranking.BAR * torch.from_numpy(clues.candidates[BARRED]).reshape(odds.shape)
+    posterior = _decay(odds.detach().amax(0) - odds)
+    posterior = posterior / posterior.sum(0)
+    leak = torch.from_numpy(layout.size) * _decay(-(posterior * leaks).sum(0).clamp(*ranking.LEAK_BOUNDS))
+    change = _Changes.apply(posterior, graph.ends)
+    affinity = ranking.conductances(torch.from_numpy(layout.area), costs) * _decay(change)
+    ranked = _Walk.apply(posterior[:-1], leak, affinity, graph.ends, layout.hierarchy, steps)
+    return posterior, torch.cat((ranked, 1 - ranked.sum(0, keepdim=True)))
+
+
+class _Changes(torch.autograd.Function):
+    """The sum over the rows of the absolute difference between each edge's ends."""
+
+    @staticmethod
+    def forward(context: Any, rows: Tensor, ends: Array) -> Tensor:
+        values = _array(rows)
+        gaps = values.take(ends[0], axis=1) - values.take(ends[1], axis=1)
+        context.facts = np.sign(gaps), ends, values.shape
+        return torch.from_numpy(np.abs(gaps).sum(axis=0))
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        signs, ends, shape = context.facts
+        flows = signs * _array(gradients[0])
+        by_rows = np.zeros(shape, np.float32)
+        _add_flows(flows, ends, by_rows)
+        return torch.from_numpy(by_rows), None
+
+
+@kernel
+def _add_flows(flows: Array, ends: Array, out: Array) -> None:
+    for row in range(len(flows)):
+        for edge in range(ends.shape[1]):
+            out[row, ends[0, edge]] += flows[row, edge]
+            out[row, ends[1, edge]] -= flows[row, edge]
+
+
+class _Walk(torch.autograd.Function):
+    """The ranking's solve. Its matrix is symmetric, so the gradient is one more solve of the same system."""
+
+    @staticmethod
+    def forward(
+        context: Any, posterior: Tensor, leak: Tensor, affinity: Tensor, ends: Array, hierarchy: Any, steps: int
+    ) -> Tensor:
+        priors, leaks, diagonal = _array(posterior), _array(leak), _array(leak).copy()
+        add_degrees(ends, _array(affinity), diagonal)
+        system = System(ends, _array(affinity), diagonal, hierarchy)
+        ranked = priors.copy()
+        system.solve(leaks * priors, ranked, steps, ranking.TOLERANCE)
+        context.facts = system, steps, priors, leaks, ranked
+        return torch.from_numpy(ranked)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        system, steps, priors, leaks, ranked = context.facts
+        adjoint = np.zeros_like(ranked)
+        system.solve(_array(gradients[0]), adjoint, steps, ranking.TOLERANCE)
+        low, high = system.ends
+        across = (adjoint.take(low, 1) - adjoint.take(high, 1)) * (ranked.take(high, 1) - ranked.take(low, 1))
+        found = adjoint * leaks, (adjoint * (priors - ranked)).sum(axis=0), across.sum(axis=0)
+        return *map(torch.from_numpy, found), None, None, None
