@@ -1,0 +1,93 @@
+"""Tasks reduced to what fitting needs: the region graph, the prompts, and the true labels in each region."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+import fastseg
+from fastseg.arrays import Array, as_codes, read_only
+from fastseg.prompts.form import Prompts
+from fastseg.prompts.gather import gather_prompts
+from fastseg.regions.grid import Grid
+from fastseg.regions.region_graph import Graph
+
+from . import easy, users
+from .chance import Chance
+from .curriculum import SUBJECTS
+from .photos import Album
+from .tasks import GROUND, Task
+
+_CORRECTING = 0.3  # the share of users who go on to correct the result
+_DABBLING = 0.12
+_GOOD_ENOUGH = 0.95
+_ODD_COUNTS = 0.06  # the share of pictures with another number of regions than the default
+
+
+class Lesson(NamedTuple):
+    subject: str
+    grid: Grid  # without its pixels
+    graph: Graph
+    prompts: Prompts
+    region: Array  # of each pair of a region and a true label, like the next two
+    label: Array
+    pixels: Array  # in average regions
+    counts: Array  # for each label, whether its IoU is part of the score
+
+
+def make_lessons(chance: Chance, album: Album, method: fastseg.Fused, corrects: bool) -> list[Lesson]:
+    """The lessons on one picture. If anyone `corrects`, it is the method's mistakes."""
+    subject = chance.pick({name: odds for name, (_, odds) in SUBJECTS.items()})
+    tasks = SUBJECTS[subject][0](chance, album)
+    picture = tasks[0].picture
+    regions = round(chance.scale(100, 12_000)) if chance.happens(_ODD_COUNTS) else None
+    axis = -1 if picture.image.ndim > picture.truth.ndim else None
+    segmenter = fastseg.Segmenter(
+        picture.image, method=method, regions=regions, spacing=picture.spacing, channel_axis=axis
+    )
+    ids = segmenter.regions.ravel()
+    lessons = []
+    for task in tasks:
+        if not (task.truth > GROUND).any():
+            continue
+        if corrects and subject not in easy.KINDS and chance.happens(_CORRECTING):
+            task = _corrected(chance, task, segmenter)
+        elif chance.happens(_DABBLING) and (task.scribbles == GROUND).any():
+            task = users.dabble(chance, task)
+        lessons.append(_lesson(subject, task, segmenter, ids))
+    return [lesson for lesson in lessons if len(lesson.prompts.values) > 1]
+
+
+def _corrected(chance: Chance, task: Task, segmenter: fastseg.Segmenter) -> Task:
+    for _ in range(chance.count(1, 8)):
+        canvas = fastseg.Canvas(segmenter, task.scribbles, boxes=task.boxes, background=task.background)
+        labels = np.maximum(canvas.labels, GROUND)
+        if task.score(labels) > _GOOD_ENOUGH:
+            break
+        task = users.correct(chance, task, labels)
+    return task
+
+
+def _lesson(subject: str, task: Task, segmenter: fastseg.Segmenter, ids: Array) -> Lesson:
+    scene = segmenter.scene
+    marks = read_only(as_codes(task.scribbles))
+    table = scene.tally(marks, marks.dtype)
+    prompts = gather_prompts(scene.grid, scene.graph, scene.method.tuning, table, marks, task.boxes, task.background)
+    values = np.maximum(prompts.values, GROUND)
+    kinds = int(max(task.truth.max(), values.max())) + 1
+    regions = len(scene.graph.size)
+    pixels = np.bincount(ids * np.int64(kinds) + task.truth.ravel(), minlength=regions * kinds).reshape(regions, kinds)
+    if task.picture.has_ground and prompts.values[-1] == 0 and GROUND in prompts.values:
+        pixels[:, GROUND] = 0  # it is shared out between two labels, in no known way
+    pixels = pixels[:, values]
+    region, label = pixels.nonzero()
+    nothing = np.empty(0)
+    return Lesson(
+        subject=subject,
+        grid=scene.grid._replace(levels=nothing, colours=nothing, regions=nothing),
+        graph=scene.graph,
+        prompts=prompts._replace(marks=prompts.marks._replace(image=nothing)),
+        region=region.astype(np.uint32),
+        label=label.astype(np.uint16),
+        pixels=(pixels[region, label] * (regions / len(ids))).astype(np.float32),
+        counts=(values != GROUND) | (not task.picture.has_ground),
+    )
