@@ -12,6 +12,7 @@ from time import perf_counter
 import fastseg
 
 from .accuracy import accuracy, comparison, terms
+from .fields import easy_scenes, fields
 from .load import load
 from .measure import python
 from .report import ROOT, duration, machine, publish, table
@@ -36,8 +37,14 @@ def script(name: str, trials: Trials) -> str:
     return python("-m", f"benchmarks.{name}", *([trials.data.resolve()] if trials.data else []), cwd=ROOT)
 
 
-SCORED: dict[str, Callable[[Trials], str]] = {"comparison": comparison, "accuracy": accuracy, "terms": terms}
-TIMED: dict[str, Callable[[Trials], str]] = {
+WITH_DATA: dict[str, Callable[[Trials], str]] = {
+    "comparison": comparison,
+    "fields": fields,
+    "accuracy": accuracy,
+    "terms": terms,
+}
+WITHOUT_DATA: dict[str, Callable[[Trials], str]] = {
+    "easy": easy_scenes,
     "speed": speed,
     "load": load,
     "sizes": sizes,
@@ -45,7 +52,7 @@ TIMED: dict[str, Callable[[Trials], str]] = {
     "files": partial(script, "files"),
     "widget": partial(script, "widget"),
 }
-SECTIONS = SCORED | TIMED
+SECTIONS = WITH_DATA | WITHOUT_DATA
 
 
 def main() -> None:
@@ -56,7 +63,7 @@ def main() -> None:
     parser.add_argument("--patience", type=float, default=1.5, metavar="SECONDS", help="skip longer cases in 'sizes'")
     parser.add_argument("--docs", type=Path, default=ROOT / "docs", help="the folder with the benchmarks.md to update")
     options = parser.parse_args()
-    available = SECTIONS if options.data else TIMED
+    available = SECTIONS if options.data else WITHOUT_DATA
     for name in options.sections:
         if name not in available:
             parser.error(f"{name} needs --data" if name in SECTIONS else f"there is no section {name!r}")

@@ -35,17 +35,25 @@ def read(path: Path) -> Array:
 
 
 def load(data: Path, name: str, strokes: str = "scribbles", limit: int | None = None) -> list[Case]:
-    """The first `limit` cases of `data/name`, which holds `images`, `truth` and the folder `strokes`."""
+    """The first `limit` cases of `data/name`, which holds `images`, `truth` and perhaps the folder `strokes`."""
     folder = Path(data) / name
     boxes = _read_boxes(folder / "boxes.csv") if name == "grabcut" else {}
-    spacing = (6.5, 1.0, 1.0) if name == "acdc" else None
+    spacings = _read_spacings(folder / "spacing.csv") if name == "ct" else {}
+    usual = (6.5, 1.0, 1.0) if name == "acdc" else None
     images, marks, truths = (
-        {path.stem: path for path in (folder / part).iterdir()} for part in ("images", strokes, "truth")
+        {path.stem: path for path in folder.glob(f"{part}/*")} for part in ("images", strokes, "truth")
     )
-    return [
-        Case(stem, read(images[stem]), read(marks[stem]), read(truths[stem]), boxes.get(stem), spacing)
-        for stem in sorted(images)[:limit]
-    ]
+    cases = []
+    for stem in sorted(images)[:limit]:
+        truth = read(truths[stem])
+        scribbles = read(marks[stem]) if marks else np.zeros_like(truth)
+        cases.append(Case(stem, read(images[stem]), scribbles, truth, boxes.get(stem), spacings.get(stem, usual)))
+    return cases
+
+
+def _read_spacings(path: Path) -> dict[str, tuple[float, ...]]:
+    rows = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
+    return {row["id"]: tuple(float(row[axis]) for axis in "zyx") for row in rows}
 
 
 def _read_boxes(path: Path) -> dict[str, Box]:
