@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 
 import fastseg
-from fastseg.methods.fused.clues import BARRED, MARKED, gather_clues
+from fastseg.methods.fused.clues import gather_clues
 from fastseg.methods.fused.layout import lay_out
 from fastseg.methods.fused.network import edge_costs, judge
+from fastseg.methods.fused.rows import BARRED, MARKED
 from fastseg.methods.fused.settings import TERMS, weighed
 
 from .lessons import Lesson

@@ -13,9 +13,10 @@ from fastseg.compiling.lanes import LANES, Lanes, every, larger, load, smaller, 
 from fastseg.graph.conjugate_gradient import System
 from fastseg.graph.links import add_degrees
 from fastseg.methods.fused import ranking
-from fastseg.methods.fused.clues import BARRED, Clues
+from fastseg.methods.fused.clues import Clues
 from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, LINEAR, RELU, Groups, Layers, new_rows
 from fastseg.methods.fused.layout import Layout
+from fastseg.methods.fused.rows import BARRED
 from fastseg.regions.region_graph import Graph
 
 _KERNELS = Layers({})

@@ -10,10 +10,11 @@ from albums import make_album
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastseg
-from fastseg.methods.fused.clues import BARRED, gather_clues
+from fastseg.methods.fused.clues import gather_clues
 from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, RELU, Layers
 from fastseg.methods.fused.network import edge_costs, fitted_matrices, judge
 from fastseg.methods.fused.ranking import conductances, rank
+from fastseg.methods.fused.rows import BARRED
 from training import easy
 from training.chance import Chance
 

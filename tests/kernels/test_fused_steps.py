@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastseg
 from fastseg.compiling.lanes import LANES
-from fastseg.methods.fused import clues, layout, network, ranking
+from fastseg.methods.fused import clues, network, ranking, rows
 from fastseg.methods.fused.decision import cut_tree, drop_look_alikes
 from fastseg.methods.fused.looks import COLOUR, SHADES, logarithm, sort_into_shades, typical
 from fastseg.methods.fused.resemblance import LIKENESS, NEARNESS, Samples, resemblance
@@ -49,11 +49,13 @@ class Tiles:
         return self.clues.candidates[row].reshape(-1, *self.shape)
 
 
-@pytest.mark.parametrize("rows", [7, 10])
-def test_resemblance(rng, rows):
-    points, scales = rng.normal(size=(rows, 50)).astype(f32), rng.uniform(0.5, 2, rows).astype(f32)
+@pytest.mark.parametrize("count", [7, 10])
+def test_resemblance(rng, count):
+    points, scales = rng.normal(size=(count, 50)).astype(f32), rng.uniform(0.5, 2, count).astype(f32)
     owner, start = rng.integers(4, size=(2, 50), dtype=np.uint32), np.uint32([0, 5, 5, 6, 20])
-    samples = Samples(start, np.arange(20), rng.uniform(0.1, 1, 20).astype(f32), rng.normal(size=(20, rows)).astype(f32))
+    samples = Samples(
+        start, np.arange(20), rng.uniform(0.1, 1, 20).astype(f32), rng.normal(size=(20, count)).astype(f32)
+    )
     found = resemblance(points, scales, owner, samples)
     for (slot, region), label in np.ndenumerate(owner):
         own = slice(start[label], start[label + 1])
@@ -108,38 +110,38 @@ def test_edge_clues_tell_a_step_from_a_change_of_texture():
 
     edges = Tiles([[0, 100, 100, 100, 100, 255]], 1, chequer).layout.edges
     step, texture, _, none, _ = edges.T
-    assert step[layout.GAP] > texture[layout.GAP] + 2 and step[layout.TEXTURE_GAP] < 0.1
-    assert texture[layout.TEXTURE_GAP] > 2 and texture[layout.STEP] > none[layout.STEP] + 0.5
+    assert step[rows.GAP] > texture[rows.GAP] + 2 and step[rows.TEXTURE_GAP] < 0.1
+    assert texture[rows.TEXTURE_GAP] > 2 and texture[rows.STEP] > none[rows.STEP] + 0.5
 
 
 def test_clues_hardly_change_when_a_far_value_squeezes_the_range(rng):
     colours, marked = rng.uniform(100, 101, (8, 8)), np.zeros((8, 8))
     marked[2, 1:4], marked[5, 2:6] = 1, 2
-    found = []
+    noise, found = rng.normal(0, 0.1, (80, 80)), []
     for far in (120, 400):
         colours[7, 7], colours[7, 6] = far, 200 - far  # either side, since lightness is not linear near black
-        found.append(Tiles(colours, marked))
-    for row in range(clues.REGION):
+        found.append(Tiles(colours, marked, lambda image, scribbles: np.add(image, noise, out=image)))
+    for row in range(rows.REGION):
         assert_allclose(*(tiles.clue(row)[:, :6] for tiles in found), atol=0.2)
 
 
 def test_each_candidate_leads_where_it_is_the_more_alike_or_the_nearer():
     tiles = Tiles([[0, 250, 5, 255]], [[1, 0, 0, 2]])
-    assert (tiles.clue(clues.LEAD + LIKENESS)[0, 0] > 0).tolist() == [True, False, True, False]
-    assert (tiles.clue(clues.LEAD + NEARNESS)[0, 0] > 0).tolist() == [True, True, False, False]
-    assert_array_equal(tiles.clue(clues.LEAD + NEARNESS)[0], -tiles.clue(clues.LEAD + NEARNESS)[1])
-    assert (tiles.clue(clues.MARKED)[:, 0] > 0).tolist() == [[1, 0, 0, 0], [0, 0, 0, 1]]
-    assert np.sign(tiles.clue(clues.LIGHTER)[:, 0, 1]).tolist() == [1, -1]
-    assert tiles.clue(clues.FROM_CENTRE)[0, 0].argsort().tolist() == [0, 1, 2, 3]
-    assert tiles.clue(clues.FROM_COLOUR)[0, 0].argsort().tolist() == [0, 2, 1, 3]
+    assert (tiles.clue(rows.LEAD + LIKENESS)[0, 0] > 0).tolist() == [True, False, True, False]
+    assert (tiles.clue(rows.LEAD + NEARNESS)[0, 0] > 0).tolist() == [True, True, False, False]
+    assert_array_equal(tiles.clue(rows.LEAD + NEARNESS)[0], -tiles.clue(rows.LEAD + NEARNESS)[1])
+    assert (tiles.clue(rows.MARKED)[:, 0] > 0).tolist() == [[1, 0, 0, 0], [0, 0, 0, 1]]
+    assert np.sign(tiles.clue(rows.LIGHTER)[:, 0, 1]).tolist() == [1, -1]
+    assert tiles.clue(rows.FROM_CENTRE)[0, 0].argsort().tolist() == [0, 1, 2, 3]
+    assert tiles.clue(rows.FROM_COLOUR)[0, 0].argsort().tolist() == [0, 2, 1, 3]
 
 
 def test_the_label_around_the_other_has_the_frame_and_the_greater_extent():
     marked = np.zeros((9, 9))
     marked[1::6, 1::3], marked[4, 4] = 1, 2
     labels = Tiles(np.zeros((9, 9)), marked).clues.labels
-    assert labels[clues.FRAME_SHARE, 0] > 5 * labels[clues.FRAME_SHARE, 1]
-    assert (labels[[clues.EXTENT, clues.MASS], 0] > labels[[clues.EXTENT, clues.MASS], 1]).all()
+    assert labels[rows.FRAME_SHARE, 0] > 5 * labels[rows.FRAME_SHARE, 1]
+    assert (labels[[rows.EXTENT, rows.MASS], 0] > labels[[rows.EXTENT, rows.MASS], 1]).all()
 
 
 def test_marks_on_a_wire_are_a_sample_of_the_wire():
@@ -167,11 +169,11 @@ def test_samples_are_thinned_evenly():
 
 def test_a_box_hints_at_its_centre_and_the_ground_around_it_and_bars_the_rest():
     tiles = Tiles(np.zeros((15, 15)), 0, boxes={2: (50, 50, 100, 100)})
-    (own, ground), inside = tiles.clue(clues.HINT), np.pad(np.ones((5, 5), bool), 5)
-    assert_array_equal(tiles.clue(clues.BARRED), [~inside, np.zeros_like(inside)])
+    (own, ground), inside = tiles.clue(rows.HINT), np.pad(np.ones((5, 5), bool), 5)
+    assert_array_equal(tiles.clue(rows.BARRED), [~inside, np.zeros_like(inside)])
     assert_array_equal(own > 0, inside)
     assert own[7, 7] > own[7, 5] > own[5, 5] and ground[7, 4] > ground[7, 3] > ground[7, 0] == ground[7, 7] == 0
-    assert_array_equal(tiles.clue(clues.BOX_SIDE)[0] > 0, inside)
+    assert_array_equal(tiles.clue(rows.BOX_SIDE)[0] > 0, inside)
 
 
 def test_the_ranking_is_where_a_random_walker_ends(rng):

@@ -14,14 +14,28 @@ from ...regions.region_graph import Graph
 from ...weights import Weights
 from .looks import COLOUR, as_points, log_ratio, logarithm, point_scales, sort_into_shades, typical
 from .resemblance import BROAD, DENSITY, LIKENESS, PLACE, Samples, resemblance
-
-# What is measured along an edge. The first rows are differences in colour, against the image's unit.
-GAP, STEP, LEAST_STEP, LIGHTNESS_GAP, EDGE_ROUGHNESS, TEXTURE_GAP, AREA, LENGTH = range(EDGE_CLUES := 8)
-EDGE_COLOURS = TEXTURE_GAP
-
-# And in a region, where the first rows are still colours, to be set against the unit that suits the prompts.
-SPREAD, ROUGHNESS, SIZE, THINNESS, ON_FRAME, INSET, LIKE_FRAME, MOST_LIKE_FRAME, COMMONNESS = range(REGION_CLUES := 9)
-REGION_COLOURS = SIZE
+from .rows import (
+    AREA,
+    COMMONNESS,
+    EDGE_CLUES,
+    EDGE_COLOURS,
+    EDGE_ROUGHNESS,
+    GAP,
+    INSET,
+    LEAST_STEP,
+    LENGTH,
+    LIGHTNESS_GAP,
+    LIKE_FRAME,
+    MOST_LIKE_FRAME,
+    ON_FRAME,
+    REGION_CLUES,
+    ROUGHNESS,
+    SIZE,
+    SPREAD,
+    STEP,
+    TEXTURE_GAP,
+    THINNESS,
+)
 
 _REFERENCES = 24  # regions that stand for the frame, and for the whole image
 _SAMPLED = 256  # regions that the image's unit is taken from
@@ -33,7 +47,7 @@ class Layout(NamedTuple):
     points: Array  # see `as_points`. Places are in region widths
     width: float  # of a region, in the graph's units of place
     unit: float  # the typical roughness
-    regions: Array  # (REGION_CLUES, regions)
+    regions: Array  # (REGION_CLUES, regions), with the colours not yet in any unit
     edges: Array  # (EDGE_CLUES, edges)
     distance: Array  # between the looks of each edge's ends
     area: Array  # of each edge, 1 on average

@@ -13,9 +13,10 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.lanes import LANES
-from .clues import CANDIDATE_CLUES, LABEL_CLUES, SCENE_CLUES, Clues
+from .clues import Clues
 from .layers import GROWTH, LINEAR, RELU
-from .layout import EDGE_CLUES, Layout
+from .layout import Layout
+from .rows import CANDIDATE_CLUES, EDGE_CLUES, LABEL_CLUES, SCENE_CLUES
 
 FILE_NAME = "fitted.npz"
 

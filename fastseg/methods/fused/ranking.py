@@ -16,8 +16,9 @@ from ...graph.conjugate_gradient import System
 from ...graph.links import add_degrees, add_gaps
 from ...regions.region_graph import Graph
 from ...weights import Weights
-from .clues import BARRED, Clues
+from .clues import Clues
 from .layout import Layout
+from .rows import BARRED
 
 LOG_ODDS, LOG_LEAK = range(2)
 """The lanes of a candidate's verdict. An edge's resistance is the first lane of its costs."""

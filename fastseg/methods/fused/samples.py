@@ -12,9 +12,10 @@ from ...prompts.form import Prompts
 from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from ...weights import Weights
-from .layout import ROUGHNESS, SPREAD, Layout, scattered
+from .layout import Layout, scattered
 from .looks import COLOUR, as_points, typical
 from .resemblance import Samples
+from .rows import ROUGHNESS, SPREAD
 
 _FRAME_SAMPLES = 48
 _ODD = 2.0  # in roughnesses from its region's colour: from here to twice as far, marks come to speak for themselves

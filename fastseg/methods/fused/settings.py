@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array
-from . import clues, layout
+from . import rows
 from .resemblance import NEARNESS
 
 TERMS = {
@@ -17,20 +17,18 @@ TERMS = {
     "ranking": ["ranking_steps"],
     "smoothness": ["cut"],
 }
-"""The weights."""
+"""The weights that each scales."""
 
 CLUES = {
-    "texture": {"candidate": [clues.REGION + layout.SPREAD], "edge": [layout.TEXTURE_GAP]},
-    "contrast": {"edge": [layout.STEP, layout.LEAST_STEP]},
-    "nearness": {"candidate": [NEARNESS, clues.LEAD + NEARNESS, clues.FROM_CENTRE, clues.BOX_CENTRE]},
+    "texture": {"candidate": [rows.REGION + rows.SPREAD], "edge": [rows.TEXTURE_GAP]},
+    "contrast": {"edge": [rows.STEP, rows.LEAST_STEP]},
+    "nearness": {"candidate": [NEARNESS, rows.LEAD + NEARNESS, rows.FROM_CENTRE, rows.BOX_CENTRE]},
     "frame": {
-        "candidate": [
-            clues.REGION + row for row in (layout.ON_FRAME, layout.INSET, layout.LIKE_FRAME, layout.MOST_LIKE_FRAME)
-        ],
-        "summary": [clues.FRAME_SHARE],
+        "candidate": [rows.REGION + row for row in (rows.ON_FRAME, rows.INSET, rows.LIKE_FRAME, rows.MOST_LIKE_FRAME)],
+        "summary": [rows.FRAME_SHARE],
     },
 }
-"""The clues, as rows of the matrices that read them."""
+"""And the clues, as rows of the matrices that read them."""
 
 
 def weighed(
@@ -39,8 +37,8 @@ def weighed(
     """The matrices with their clues scaled: not at all by a setting of 1, to nothing by 0, and at most twofold."""
     scaled = dict(matrices)
     for term, readers in CLUES.items():
-        for name, rows in readers.items() if settings[term] != 1 else ():
+        for name, read in readers.items() if settings[term] != 1 else ():
             factors = np.ones((len(scaled[name]), 1), np.float32)
-            factors[rows] = 2 * settings[term] / (1 + settings[term])
+            factors[read] = 2 * settings[term] / (1 + settings[term])
             scaled[name] = scaled[name] * cast(factors)
     return scaled
