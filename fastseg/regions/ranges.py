@@ -19,17 +19,16 @@ def channel_ranges(image: Array) -> tuple[list[float], list[float]]:
     _, height, width = (1, 1, 1, *(extent for extent in axes if extent > 1))[-3:]
     rows = image.reshape(-1, width * channels)
 
-    def extremes(start: int, stop: int) -> Array:
+    def extremes(start: int, stop: int) -> list[list[float]]:
         found = np.empty((2, width * channels), image.dtype)
         found[1], found[0] = _limits(image.dtype)
         if not paired_extremes(rows, height, channels, found[0], found[1], start, stop):
             raise ValueError("image holds NaN or infinity: replace those values, or leave them out with mask")
-        return found
+        return found[:, :channels].tolist()
 
-    bands = np.concatenate(in_bands(extremes, count=len(rows), pixels=len(rows) * width), axis=1)
-    by_channel = np.ascontiguousarray(bands.reshape(2, -1, channels).transpose(0, 2, 1))
-    low = by_channel[0].min(axis=1).tolist()
-    high = by_channel[1].max(axis=1).tolist()
+    bands = in_bands(extremes, count=len(rows), pixels=len(rows) * width)
+    low = list(map(min, zip(*(low for low, _ in bands), strict=True)))
+    high = list(map(max, zip(*(high for _, high in bands), strict=True)))
     # The two cross over in an image of very few pixels.
     return list(map(min, low, high)), list(map(max, low, high))
 
@@ -52,7 +51,7 @@ def _widen(own: Array, a: Array, b: Array, c: Array, d: Array, low: Array, high:
 def paired_extremes(rows: Array, height: int, step: int, low: Array, high: Array, start: int, stop: int) -> bool:
     """Widen `low` and `high`, a row each, by the pairs of neighbours in a slice. Pixels are `step` samples apart.
 
-    Returns whether every sample in rows start:stop is finite.
+    Their first pixel ends up widened by all the others. Returns whether every sample in rows start:stop is finite.
     """
     finite = True
     last = rows.shape[1] - step
@@ -70,4 +69,6 @@ def paired_extremes(rows: Array, height: int, step: int, low: Array, high: Array
             _widen(own[first:end], ahead, left, middle, right, low[first:], high[first:])
         for i in range(len(own)):
             finite &= own[i] - own[i] == 0
+    for i in range(len(low) - step - 1, -1, -1):
+        low[i], high[i] = min(low[i], low[i + step]), max(high[i], high[i + step])
     return finite
