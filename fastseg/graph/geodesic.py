@@ -12,12 +12,13 @@ def nearest_source(links: Links, lengths: Array, sources: Array) -> tuple[Array,
     """Each node's nearest non-negative entry of `sources` or -1, and its distance, in O(edges × log nodes)."""
     nearest = sources.copy()
     distance = np.empty(len(sources), np.float32)
-    _dijkstra(links, lengths, nearest, distance)
+    dijkstra(links, lengths, nearest, distance)
     return nearest, distance
 
 
 @kernel
-def _dijkstra(links: Links, lengths: Array, nearest: Array, distance: Array) -> None:
+def dijkstra(links: Links, lengths: Array, nearest: Array, distance: Array) -> None:
+    """`nearest_source`, in place."""
     bits = distance.view(np.uint32)
     heap = empty(len(nearest) + len(links.edge), np.int64)
     size = i64(0)
