@@ -16,6 +16,7 @@ LINEAR, RELU, GROWTH = range(3)
 GROWTH_BOUNDS = -10.0, 8.0
 
 _CACHE_LINE = 64  # bytes
+_FEW_ROWS = 400  # for which finding the start of a cache line costs more than it saves
 _PIXELS_PER_ROW = 10  # the work on a row, as `in_bands` counts it
 _SAME_ROWS = np.empty(0, np.uint32)
 
@@ -81,6 +82,8 @@ class Layers:
 
 def new_rows(count: int) -> Array:
     """Empty rows that each fill one cache line. One that straddles two takes up to twice as long."""
+    if count < _FEW_ROWS:
+        return np.empty((count, LANES), np.float32)
     room = np.empty((count + 1) * LANES, np.float32)
     first = _first_aligned(room)
     return room[first : first + count * LANES].reshape(count, LANES)

@@ -4,7 +4,6 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import f32, full, helper, i64, kernel, u32, zeros
-from ...graph.kruskal import argsort_weights
 from ...weights import Weights
 from .resemblance import LEAST_LOOKS, PLACE
 
@@ -22,12 +21,23 @@ _GOLDEN = 0.6180339887  # its multiples fall on no grid
 def as_points(place: Array, spread: Array, colour: Array, is_lab: bool, weights: Weights) -> Array:
     """Rows of place, texture and colour. Lab's a and b are divided by the lightness, since shade scales all three."""
     points = np.zeros((PLACE + max(1 + len(colour), LEAST_LOOKS), len(spread)), np.float32)
-    points[:PLACE] = place
-    np.sqrt(spread, out=points[TEXTURE])
-    points[COLOUR : COLOUR + len(colour)] = colour
-    if is_lab and len(colour) == 3:
-        points[COLOUR + 1 :] *= weights.chroma / (colour[0] + weights.shadow)
+    _fill_points(place, spread, colour, is_lab and len(colour) == 3, weights.chroma, weights.shadow, points)
     return points
+
+
+@kernel
+def _fill_points(
+    place: Array, spread: Array, colour: Array, has_chroma: bool, chroma: float, shadow: float, points: Array
+) -> None:
+    for axis in range(PLACE):
+        for i in range(len(spread)):
+            points[axis, i] = place[axis, i]
+    for i in range(len(spread)):
+        points[TEXTURE, i] = np.sqrt(spread[i])
+    for c in range(len(colour)):
+        for i in range(len(spread)):
+            factor = f32(chroma) / (colour[0, i] + f32(shadow)) if has_chroma and c > 0 else f32(1)
+            points[COLOUR + c, i] = colour[c, i] * factor
 
 
 def point_scales(rows: int, unit: float, weights: Weights) -> Array:
@@ -36,23 +46,31 @@ def point_scales(rows: int, unit: float, weights: Weights) -> Array:
     return np.array([1] * PLACE + [weights.texture / width**0.5] + [1 / width] * (rows - COLOUR), np.float32)
 
 
-def typical(roughness: Array) -> float:
-    """The median roughness, which is the unit of all differences in colour. Flat regions have none to offer."""
-    order = np.empty(len(roughness), np.uint32)
-    argsort_weights(roughness, order)
-    return _median_of_rough(roughness, order)
+@helper
+def _nth_least(values: Array, n: int) -> np.float32:
+    """Of numbers from 0 up, which order as their bits do. Those are settled one by one, by counts that vectorise."""
+    bits = values.view(np.int32)
+    found = np.int32(0)
+    for bit in range(30, -1, -1):
+        trial = np.int32(found | (1 << bit))
+        below = np.int32(0)
+        for i in range(len(bits)):
+            below += np.int32(bits[i] < trial)
+        found = trial if below <= n else found
+    return np.int32(found).view(np.float32)
 
 
 @kernel
-def _median_of_rough(roughness: Array, order: Array) -> float:
+def typical(roughness: Array) -> float:
+    """The median roughness, which is the unit of all differences in colour. Flat regions have none to offer."""
     flat = 0
     for value in roughness:
         flat += value < _FLAT
-    if flat == len(order):
+    if flat == len(roughness):
         return _FLAT_UNIT
-    median = np.float64(roughness[order[(flat + len(order)) // 2]])
+    median = np.float64(_nth_least(roughness, (flat + len(roughness)) // 2))
     # Where most is flat, the rest may be noise, or it may be all edges.
-    return min(median, _FLAT_UNIT) if 2 * flat > len(order) else median
+    return min(median, _FLAT_UNIT) if 2 * flat > len(roughness) else median
 
 
 @helper

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, kernel
+from ...compiling.jit import empty, f32, kernel
 from ...graph.buckets import group_by
 from ...prompts.form import Prompts
 from ...regions.grid import Grid
@@ -14,7 +14,7 @@ from ...regions.region_graph import Graph
 from ...weights import Weights
 from .layout import Layout, scattered
 from .looks import COLOUR, as_points, typical
-from .resemblance import Samples
+from .resemblance import PLACE, Samples
 from .rows import ROUGHNESS, SPREAD
 
 _FRAME_SAMPLES = 48
@@ -34,65 +34,122 @@ def gather_samples(
     """The samples, what else is known of the marks, and the unit of colour that suits them."""
     marks, hints = prompts.marks, prompts.hints
     ground = _unmarked_ground(graph, prompts, weights)
-    region = np.concatenate((marks.region, hints.region, ground))
-    label = np.concatenate((marks.label, hints.label, np.full(len(ground), prompts.background, np.int32)))
-    weight = np.ones(len(region), np.float32)
-    cover = marks.pixels / (graph.size.take(marks.region) * math.prod(grid.cell))
-    # Marks count in full once they are about as many as a thin stroke leaves in half of a region.
-    np.minimum(marks.pixels * np.float32(2 / (graph.width * grid.cell[2])), 1, out=weight[: len(cover)])
-    np.multiply(hints.weight, weights.hint_weight, out=weight[len(cover) : len(region) - len(ground)])
-
-    start = np.empty(len(prompts.values) + 1, np.uint32)
-    chosen = np.empty(len(region), np.uint32)
     most = round(min(weights.samples * math.sqrt(len(graph.size)), weights.most_samples)) + 1
-    chosen = chosen[: _thin_out(label.view(np.uint32), most, start, chosen)]
-    region = region.take(chosen)
+    room = min(len(marks.region) + len(hints.region) + len(ground), most * len(prompts.values))
+    start = np.empty(len(prompts.values) + 1, np.uint32)
+    entry, region, weight = np.empty(room, np.uint32), np.empty(room, np.int64), np.empty(room, np.float32)
+
+    # Marks count in full once they are about as many as a thin stroke leaves in half of a region.
+    of_marks = marks.region, marks.label, marks.pixels, 2 / (graph.width * grid.cell[2])
+    of_hints = hints.region, hints.label, hints.weight, weights.hint_weight
+    count = _thin_out(*of_marks, *of_hints, ground, prompts.background, most, start, entry, region, weight)
+    region = region[:count]
     unit = typical(layout.regions[ROUGHNESS].take(region))
 
-    points = layout.points.T[region]
-    oddness = np.empty(len(cover), np.float32)
-    own = as_points(marks.means[:3], cover, marks.means[3:], grid.lab, weights)
-    _heed_odd_marks(layout.points, layout.regions[SPREAD], unit, marks.region, own, chosen, oddness, points)
-    return Samples(start, region, weight.take(chosen), points), Marked(cover, oddness), unit
+    own = as_points(marks.means[:PLACE], marks.pixels, marks.means[PLACE:], grid.lab, weights)
+    marked = Marked(np.empty_like(marks.pixels), np.empty_like(marks.pixels))
+    sizes = graph.size, math.prod(grid.cell)
+    _measure_marks(layout.points, layout.regions[SPREAD], *sizes, unit, marks.region, marks.pixels, own, *marked)
+    points = np.empty((count, len(layout.points)), np.float32)
+    _sample_points(layout.points, region, entry, own, marked.oddness, points)
+    return Samples(start, region, weight[:count], points), marked, unit
 
 
 def _unmarked_ground(graph: Graph, prompts: Prompts, weights: Weights) -> Array:
     """Where the frame may say nothing, such a background is the image at large."""
     background = prompts.background
-    if background < 0 or background in prompts.marks.label or background in prompts.hints.label:
+    if background < 0 or _holds(prompts.marks.label, background) or _holds(prompts.hints.label, background):
         return graph.rim[:0]
     return scattered(graph.rim if weights.frame and len(graph.rim) else np.arange(len(graph.size)), _FRAME_SAMPLES)
 
 
 @kernel
-def _thin_out(label: Array, most: int, start: Array, chosen: Array) -> int:
-    """List up to `most` entries of each label, evenly spread, and where each label's start. Returns their number."""
-    first, by_label = group_by(label, len(start) - 1)
+def _holds(labels: Array, label: int) -> bool:
+    found = False
+    for at in range(len(labels)):
+        found |= labels[at] == label
+    return found
+
+
+@kernel
+def _thin_out(
+    mark_region: Array,
+    mark_label: Array,
+    pixels: Array,
+    per_pixel: float,
+    hint_region: Array,
+    hint_label: Array,
+    hint_weight: Array,
+    per_hint: float,
+    ground: Array,
+    background: int,
+    most: int,
+    start: Array,
+    entry: Array,
+    region: Array,
+    weight: Array,
+) -> int:
+    """Of the marks, the hints and the ground, as one list, take up to `most` entries of each label, evenly spread.
+
+    Fills in where each label's samples `start`, and each one's `entry`, `region` and `weight`. Returns their number.
+    """
+    first_hint, first_ground = len(mark_region), len(mark_region) + len(hint_region)
+    labels = empty(first_ground + len(ground), np.uint32)
+    for at in range(first_hint):
+        labels[at] = mark_label[at]
+    for at in range(first_hint, first_ground):
+        labels[at] = hint_label[at - first_hint]
+    for at in range(first_ground, len(labels)):
+        labels[at] = background
+    first, by_label = group_by(labels, len(start) - 1)
     count = 0
-    for own in range(len(start) - 1):
-        start[own] = count
-        entries = by_label[first[own] : first[own + 1]]
+    for label in range(len(start) - 1):
+        start[label] = count
+        entries = by_label[first[label] : first[label + 1]]
         used = min(len(entries), most)
         for pick in range(used):
-            chosen[count + pick] = entries[pick * len(entries) // used]
-        count += used
+            at = entry[count] = entries[pick * len(entries) // used]
+            if at < first_hint:
+                region[count], weight[count] = mark_region[at], min(pixels[at] * per_pixel, 1)
+            elif at < first_ground:
+                region[count], weight[count] = hint_region[at - first_hint], hint_weight[at - first_hint] * per_hint
+            else:
+                region[count], weight[count] = ground[at - first_ground], 1
+            count += 1
     start[-1] = count
     return count
 
 
 @kernel
-def _heed_odd_marks(
-    points: Array, spread: Array, unit: float, region: Array, own: Array, chosen: Array, oddness: Array, samples: Array
+def _measure_marks(
+    points: Array,
+    spread: Array,
+    size: Array,
+    cell_pixels: int,
+    unit: float,
+    region: Array,
+    pixels: Array,
+    own: Array,
+    cover: Array,
+    oddness: Array,
 ) -> None:
-    """Marks unlike their region lie on something smaller than it, so as samples they have their `own` colour."""
-    for group in range(len(region)):
+    """From the `region`, the `pixels` and the `own` point of each group of marks."""
+    for group, host in enumerate(region):
         square = f32(0)
         for row in range(COLOUR, len(points)):
-            square += (own[row, group] - points[row, region[group]]) ** 2
-        oddness[group] = np.sqrt(square) / (spread[region[group]] + unit)
-    for at in range(len(chosen)):
-        group = chosen[at]
-        if group < len(region):
+            square += (own[row, group] - points[row, host]) ** 2
+        oddness[group] = np.sqrt(square) / (spread[host] + unit)
+        cover[group] = pixels[group] / (size[host] * cell_pixels)
+
+
+@kernel
+def _sample_points(points: Array, region: Array, entry: Array, own: Array, oddness: Array, samples: Array) -> None:
+    """A sample is its region. But marks unlike that lie on something smaller, and so have their `own` colour."""
+    for at in range(len(region)):
+        for row in range(len(points)):
+            samples[at, row] = points[row, region[at]]
+        group = entry[at]
+        if group < len(oddness):
             share = min(max(oddness[group] / f32(_ODD) - f32(1), f32(0)), f32(1))
             for row in range(COLOUR, len(points)):
                 samples[at, row] += share * (own[row, group] - samples[at, row])
