@@ -1,7 +1,6 @@
 """The default method's steps. Each is held to what it means, and not to its own formula."""
 
 import itertools
-from dataclasses import replace
 from importlib.resources import files
 
 import naive
@@ -13,7 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fastseg
 from fastseg.compiling.lanes import LANES
 from fastseg.methods.fused import clues, network, ranking, rows
-from fastseg.methods.fused.decision import cut_tree, drop_look_alikes
+from fastseg.methods.fused.decision import cut_tree
+from fastseg.methods.fused.look_alikes import drop_look_alikes
 from fastseg.methods.fused.looks import COLOUR, SHADES, logarithm, sort_into_shades, typical
 from fastseg.methods.fused.resemblance import LIKENESS, NEARNESS, Samples, resemblance
 from fastseg.methods.fused.samples import gather_samples
@@ -207,17 +207,29 @@ def test_the_tree_cut_is_the_likeliest_labelling(rng, cut):
     assert likelihood(cut_tree(tiles.layout, tiles.clues.owner, ranked, tiles.weights)) == pytest.approx(best)
 
 
-@pytest.mark.parametrize(("share", "dropped"), [(0.75, [5 * 9 + 7]), (1, [])])
-def test_a_hole_stays_open_and_a_look_alike_on_a_ground_is_left_out(share, dropped):
-    colours, marked = np.zeros((2, 7, 9), np.uint8)
-    colours[1:4, 1:4] = colours[5, 7] = 255
-    colours[2, 2] = 0
-    marked[0, 0], marked[1, 1] = 1, 2
-    tiles = Tiles(colours, marked)
-    by_colour = (colours.ravel() > 0).astype(np.int32)
-    labels, ranked = by_colour.copy(), ranking.Ranked(None, tiles.layout.area)
-    drop_look_alikes(tiles.graph, tiles.prompts, ranked, labels, replace(tiles.weights, ground_share=share))
-    assert np.flatnonzero(labels != by_colour).tolist() == dropped
+def kept(picture, marks, background=None):
+    """What is left of a labelling, given as rows of digits, with marks at some (row, column)."""
+    given = np.array([list(map(int, row)) for row in picture.split()])
+    marked = np.zeros_like(given)
+    marked[*np.transpose(marks)] = given[*np.transpose(marks)]
+    tiles = Tiles(given, marked, background=background)
+    labels = np.argsort(tiles.prompts.values)[given.ravel() - 1].astype(np.int32)
+    drop_look_alikes(tiles.graph, tiles.prompts, ranking.Ranked(None, tiles.layout.area), labels, tiles.weights)
+    return " ".join("".join(map(str, row)) for row in tiles.prompts.values[labels].reshape(given.shape))
+
+
+@pytest.mark.parametrize("background", [None, 1])
+def test_a_hole_stays_open_and_a_look_alike_on_a_ground_is_left_out(background):
+    found = kept("1111111 1222111 1212121 1222111 1111111", [(0, 0), (1, 1)], background)
+    assert found == "1111111 1222111 1212111 1222111 1111111"
+
+
+def test_two_grounds_may_each_lie_in_the_other():
+    assert kept("111222 121212 111222", [(0, 0), (0, 5)]) == "111222 121212 111222"
+
+
+def test_what_surrounds_a_body_does_not_go_to_the_organ_inside():
+    assert kept("22222 21112 21212 21112 22222", [(1, 1), (2, 2)]) == "11111 11111 11211 11111 11111"
 
 
 def test_with_many_labels_each_region_weighs_its_own_and_its_neighbours():

@@ -15,9 +15,10 @@ from ...regions.region_graph import Graph
 from ...weights import Weights
 from ..base import Method, Solution
 from .clues import gather_clues
-from .decision import cut_tree, drop_look_alikes
+from .decision import cut_tree
 from .layers import Layers
 from .layout import Layout, lay_out
+from .look_alikes import drop_look_alikes
 from .network import checked_matrices, edge_costs, fitted_matrices, judge
 from .ranking import conductances, rank
 from .settings import TERMS, weighed
