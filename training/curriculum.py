@@ -87,8 +87,8 @@ _EASY_ODDS = {
     "slipped": 7,
     "dim or small": 4,
     "touching": 9,
-    "thin line": 3,
-    "sky": 5,
+    "thin line": 4,
+    "sky": 6,
 }
 
 SUBJECTS: dict[str, tuple[Subject, float]] = {

@@ -9,7 +9,7 @@ from scipy import ndimage
 from . import looks, scenes, shapes, users
 from .chance import Chance
 from .shapes import Space
-from .tasks import FIRST_OBJECT, GROUND, Picture, Task
+from .tasks import FIRST_OBJECT, GROUND, UNSCORED, Picture, Task
 from .users import Habits
 
 PASS_MARK = 0.8
@@ -24,12 +24,21 @@ def _ask(chance: Chance, picture: Picture, objects: Mapping[str, float], slips: 
     return users.ask(chance, picture, picture.truth, habits)
 
 
+def _in_a_body(chance: Chance, picture: Picture) -> Task:
+    """Most people mark only the tissue around an organ, and take it as read that air is none of it."""
+    is_passed_over = (picture.truth == GROUND) & (picture.image < chance.pick({-50: 2, -500: 1, -5000: 1}))
+    task = _ask(chance, replace(picture, truth=np.where(is_passed_over, UNSCORED, picture.truth)), _ANY_WAY)
+    return replace(task, picture=picture, truth=picture.truth)
+
+
 def plain(chance: Chance) -> Task:
     return _ask(chance, scenes.figures(chance, shapes.sheet(chance), True), _ANY_WAY)
 
 
 def volume(chance: Chance) -> Task:
-    return _ask(chance, chance.pick({scenes.figures: 3, scenes.body: 1})(chance, shapes.stack(chance), True), _ANY_WAY)
+    if chance.happens(0.25):
+        return _in_a_body(chance, scenes.body(chance, shapes.stack(chance), True))
+    return _ask(chance, scenes.figures(chance, shapes.stack(chance), True), _ANY_WAY)
 
 
 def many_labels(chance: Chance) -> Task:
@@ -39,7 +48,7 @@ def many_labels(chance: Chance) -> Task:
 def extremes(chance: Chance) -> Task:
     space = shapes.sheet(chance, 200)
     if chance.happens(0.35):
-        return _ask(chance, scenes.body(chance, space, True), _ANY_WAY)
+        return _in_a_body(chance, scenes.body(chance, space, True))
     task = _ask(chance, scenes.figures(chance, space, True), _ANY_WAY)
     keep_clear = ndimage.maximum_filter(task.truth >= FIRST_OBJECT, 31)
     return replace(

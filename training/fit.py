@@ -49,7 +49,7 @@ class Plan:
     seed: int = 0
     rounds: int = 8
     pictures: int = 1200  # for each round and process
-    steps: int = 3300  # for each round
+    steps: int = 3600  # for each round
     rate: float = 0.005
 
     def rate_at(self, step: int) -> float:

@@ -18,6 +18,7 @@ from .photos import Album
 from .tasks import GROUND, Task
 
 _CORRECTING = 0.3  # the share of users who go on to correct the result
+_LUMPING = 0.12
 _DABBLING = 0.12
 _GOOD_ENOUGH = 0.95
 _ODD_COUNTS = 0.06  # the share of pictures with another number of regions than the default
@@ -49,6 +50,8 @@ def make_lessons(chance: Chance, album: Album, method: fastseg.Fused, corrects: 
     for task in tasks:
         if not (task.truth > GROUND).any():
             continue
+        if task.picture.has_ground and not task.boxes and chance.happens(_LUMPING):
+            task = users.lump_together(chance, task)
         if corrects and subject not in easy.KINDS and chance.happens(_CORRECTING):
             task = _corrected(chance, task, segmenter)
         elif chance.happens(_DABBLING) and (task.scribbles == GROUND).any():

@@ -70,7 +70,7 @@ def photographed(
 ) -> Array:
     """Flat colours as a camera sees them. In an easy scene, all that it adds stays well under the `contrast`."""
     image = textured(chance, space, image, parts, contrast * (0.15 if is_easy else 0.9))
-    image = shaded(chance, space, image, contrast * (0.2 if is_easy else 0.5))
+    image = shaded(chance, space, image, contrast * (0.28 if is_easy else 0.5))
     image = blurred(space, image, chance.uniform(0, most_blur) * (1 if is_easy else 2) * chance.happens(0.6))
     noise = chance.scale(0.015, 0.22) * chance.happens(0.9) if is_easy else chance.scale(0.05, 1)
     image = recorded(chance, image, contrast * noise)

@@ -113,21 +113,23 @@ def patches(chance: Chance, space: Space, is_easy: bool) -> Picture:
 
 
 def horizon(chance: Chance, space: Space, is_easy: bool) -> Picture:
-    """A sky over a ground that darkens towards the corners, or the same on its side."""
+    """A sky that pales downwards, over a ground that darkens towards the corners. It may lie on its side."""
     height, width = space.shape
     skyline = chance.uniform(0.25, 0.8) + chance.uniform(0, 0.08) * chance.field((width,), width / chance.scale(1, 12))
     rows, columns = np.ogrid[0 : 1 : height * 1j, 0 : 1 : width * 1j]
     parts = (rows < skyline.clip(0.15, 0.85)).astype(np.int32)
     channels = chance.pick({1: 1, 3: 3})
-    colours = np.array([chance.uniform(0.05, 0.3, channels), chance.uniform(0.55, 0.9, channels)], np.float32)
+    colours = np.array([chance.uniform(0.05, 0.3, channels), chance.uniform(0.4, 0.95, channels)], np.float32)
     fading = chance.uniform(0, 1) * np.hypot(rows - chance.uniform(0, 0.6), columns - 0.5) ** 2
     light = np.where(parts, 1 + chance.uniform(-0.3, 0.3) * rows, 1 - 1.1 * fading).astype(np.float32)
     for _ in range(chance.count(1, 4) * chance.happens(0.5)):
         shadow = shapes.figure(chance, space, space.point(chance), space.side * chance.uniform(0.1, 0.4))
         light[shadow & (parts == 0)] *= chance.uniform(0.2, 1.3)
-    image = looks.photographed(chance, space, colours[parts] * light[..., None], parts, 0.3, is_easy, most_blur=3)
+    haze = (parts * rows / skyline.mean()).astype(np.float32)[..., None] * chance.uniform(0, 1) * chance.happens(0.7)
+    image = colours[parts] * light[..., None] * (1 - haze) + haze * np.float32(chance.uniform(0.7, 1, channels))
+    image = looks.photographed(chance, space, image, parts, 0.3, is_easy, most_blur=3)
     turns = chance.pick({0: 7, 1: 1, 2: 1, 3: 1})
-    return _picture(space, np.rot90(image, turns), np.rot90(_objects(parts), turns).copy())
+    return _picture(space, np.rot90(image, turns), np.rot90(_objects(parts), turns).copy(), chance.happens(0.6))
 
 
 def line(chance: Chance, space: Space, is_easy: bool) -> tuple[Picture, Array]:
@@ -135,7 +137,7 @@ def line(chance: Chance, space: Space, is_easy: bool) -> tuple[Picture, Array]:
     points = shapes.curve(chance, space)
     parts = shapes.trace(space.shape, points, chance.pick({1: 3, 2: 3, 3: 3, 5: 1, 8: 0.5})).astype(np.int32)
     colours, contrast = looks.palette(chance, 2, looks.channel_count(chance))
-    image = looks.photographed(chance, space, colours[parts], parts, 0.55 * contrast, is_easy, most_blur=0.4)
+    image = looks.photographed(chance, space, colours[parts], parts, 0.7 * contrast, is_easy, most_blur=0.4)
     return _picture(space, image, _objects(parts)), points
 
 

@@ -109,6 +109,13 @@ def dabble(chance: Chance, task: Task) -> Task:
     return replace(task, scribbles=scribbles)
 
 
+def lump_together(chance: Chance, task: Task) -> Task:
+    """The task of a user who gives several objects one label."""
+    labels = np.arange(max(task.truth.max(), task.scribbles.max()) + 1, dtype=np.uint16)
+    labels[FIRST_OBJECT:] = FIRST_OBJECT + chance.integers(chance.count(1, 3), size=len(labels) - FIRST_OBJECT)
+    return replace(task, truth=labels[task.truth], scribbles=labels[task.scribbles])
+
+
 def _box(chance: Chance, window: tuple[slice, ...], shape: tuple[int, ...]) -> tuple[int, ...]:
     low, high = np.array([(side.start, side.stop) for side in window]).T
     slack = chance.pick({0: 5, 0.08: 2, 0.25: 1.5, 0.6: 0.4}) * (high - low + 4) * chance.uniform(0.2, 1, (2, len(low)))
