@@ -11,7 +11,7 @@ from .checks import BoxMap, check_label_count, check_not_negative, check_pixel_m
 from .limits import MAX_LABELS
 from .methods.base import Method, Solution
 from .methods.fused import Fused
-from .prompts.boxes import with_objects_found
+from .prompts.boxes import give_up_tiny_boxes, with_objects_found
 from .prompts.form import Prompts
 from .prompts.gather import gather_prompts
 from .prompts.runs import VALUE, marked_runs
@@ -43,6 +43,11 @@ class Scene(NamedTuple):
     prepared: Any  # by the method
     refines: bool  # whether boundaries are decided pixel by pixel
 
+    @property
+    def has_details(self) -> bool:
+        """Whether what is finer than a region is traced pixel by pixel."""
+        return self.refines and self.method.refines
+
     def tally(self, scribbles: Array, dtype: np.dtype[Any]) -> Array:
         """The table of `scribbles`, which `as_codes` made from an array of `dtype`."""
         runs = marked_runs(scribbles)
@@ -68,6 +73,8 @@ class Scene(NamedTuple):
             solution = Solution(np.zeros(regions, np.int32))
         else:
             solution = self.method.solve(self.grid, self.graph, self.prepared, prompts)
+        if self.has_details and prompts.fences is not None:
+            give_up_tiny_boxes(self.grid, self.graph, prompts.fences, solution.label)
         if (island := self.graph.island) is not None:
             is_reached = np.zeros(regions, bool)
             for prompted in (prompts.marks.region, *prompts.allowed.values()):

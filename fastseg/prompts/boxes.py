@@ -84,6 +84,13 @@ def with_objects_found(prompts: Prompts, graph: Graph, labels: Array) -> Prompts
     return prompts._replace(hints=Hints(regions, labels[regions], np.ones(len(regions), np.float32)))
 
 
+def give_up_tiny_boxes(grid: Grid, graph: Graph, fences: Fences, labels: Array) -> None:
+    """Take their regions from the labels whose boxes are smaller than one, and leave their objects to be traced."""
+    is_tiny = (fences.box[:, 4:] - fences.box[:, 1:3] < np.multiply(grid.cell[1:], graph.width)).all(axis=1)
+    if is_tiny.any():
+        np.copyto(labels, fences.spare, where=np.isin(labels, fences.label[is_tiny]))
+
+
 def _spare_labels(graph: Graph, marked: Array, is_free: Array, background: int) -> Array:
     """For each region, the background or, if that is unknown or boxed, the nearest label that has no box."""
     if background >= 0 and is_free[background]:

@@ -34,8 +34,7 @@ class Details(NamedTuple):
 def trace_details(scene: Scene, prompts: Prompts, labels: Array) -> Details:
     grid, weights, marks = scene.grid, scene.method.tuning, prompts.marks.image
     digest = np.zeros(len(labels), np.int64)
-    is_wanted = scene.refines and scene.method.refines
-    probes = find_probes(grid, scene.graph, prompts, labels, weights) if is_wanted else None
+    probes = find_probes(grid, scene.graph, prompts, labels, weights) if scene.has_details else None
     if probes is None:
         return Details(np.empty((0, 4), np.int32), digest)
     # Memory that is never touched costs nothing, so these are cheap in a large image too.

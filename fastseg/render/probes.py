@@ -15,6 +15,7 @@ from .surround import RING, median_colour, noise_of, read_ring, ring_offsets, sq
 
 _LEAST_RING = 4  # pixels, with fewer of which there is no telling
 _SMALL = 0.6  # of an average region
+_SLACK = 2  # more neighbours that may be of its own label than of others
 _NARROW = 2.5  # region widths
 _LEAST_RADIUS = 4.0  # cells
 _LEAST_CONTRAST = 8.0  # levels
@@ -135,7 +136,7 @@ def _doubtful_groups(
             square += (mark_means[c, group] - means[c, own]) ** 2
         is_failed = labels[own] != label[group] or size[own] < small or square > spread[own] ** 2
         groups[count] = group
-        count += is_failed and others >= -2 and label[group] != ground
+        count += is_failed and others >= -_SLACK and label[group] != ground
     return count
 
 
