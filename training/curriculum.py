@@ -62,6 +62,19 @@ def _specks(chance: Chance, album: Album) -> list[Task]:
     return _tasks(chance, picture, 3, {"click": 1, "box": 2}, choosy=0.7)
 
 
+def _sprinkled(chance: Chance, album: Album) -> list[Task]:
+    picture = album.sprinkled(chance)
+    alone, boxed, many = (
+        _tasks(chance, picture, 1, {style: 1}, choosy)[0]
+        for style, choosy in (("click", 1), ("box", 0.7), ("click", 0))
+    )
+    return [alone, boxed, users.lump_together(chance, many)]
+
+
+def _scratched(chance: Chance, album: Album) -> list[Task]:
+    return [easy.along_a_part(chance, *album.scratched(chance))]
+
+
 def _hard(
     scene: Callable[[Chance, Space, bool], Picture],
     space: Callable[[Chance], Space],
@@ -101,7 +114,9 @@ SUBJECTS: dict[str, tuple[Subject, float]] = {
     "faint cells": (partial(_hard, scenes.cells, _small, _DOTS), 1),
     "faint walls": (partial(_hard, scenes.walls, _small, _DOTS), 0.3),
     "faint patches": (partial(_hard, scenes.patches, _small, _PENS), 0.7),
-    "specks": (_specks, 0.6),
+    "specks": (_specks, 0.4),
+    "sprinkled": (_sprinkled, 1.6),
+    "scratched": (_scratched, 1),
     "speckle": (partial(_hard, scenes.speckle, _small, _PENS), 2.5),
     "body slice": (partial(_hard, scenes.body, _small, _PENS), 1),
     "body": (partial(_hard, scenes.body, shapes.stack, _PENS), 2.2),
@@ -109,3 +124,6 @@ SUBJECTS: dict[str, tuple[Subject, float]] = {
     **{name: (partial(_easy, kind), _EASY_ODDS.get(name, 1)) for name, kind in easy.KINDS.items()},
 }
 """Each subject, and its odds among the pictures."""
+
+
+MUST_NOT_FAIL = {*easy.KINDS, "specks", "sprinkled", "scratched"}

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
+from fastseg.arrays import Array
+
 from . import looks, scenes, shapes, users
 from .chance import Chance
 from .shapes import Space
@@ -80,7 +82,12 @@ def touching(chance: Chance) -> Task:
 
 
 def thin_line(chance: Chance) -> Task:
-    picture, points = scenes.line(chance, shapes.sheet(chance, 200, 2000 if chance.happens(0.15) else 700), True)
+    space = shapes.sheet(chance, 200, 2000 if chance.happens(0.15) else 700)
+    return along_a_part(chance, *scenes.line(chance, space, True))
+
+
+def along_a_part(chance: Chance, picture: Picture, points: Array) -> Task:
+    """A line is marked along some of its `points`."""
     habits = Habits("box", chance.pick({"none": 1, "strokes": 3, "frame": 1}))
     ground = users.ask(chance, picture, picture.truth, habits)
     length = round(len(points) * chance.uniform(0.08, 0.5)) + 2

@@ -19,8 +19,8 @@ from fastseg.methods.fused.network import MATRICES
 from fastseg.methods.fused.settings import TERMS
 from fastseg.methods.fused.slots import SLOTS
 
-from . import easy
 from .chance import Chance
+from .curriculum import MUST_NOT_FAIL
 from .lessons import Lesson, make_lessons
 from .loss import assess
 from .photos import Album
@@ -150,6 +150,6 @@ class _Student:
     def _note(self, lesson: Lesson, iou: float) -> None:
         self.iou += (iou - self.iou) / 2000
         repeats = self._repeats.get(id(lesson), 0)
-        if lesson.subject in easy.KINDS and iou < _SHAKY and repeats < _MOST_REPEATS:
+        if lesson.subject in MUST_NOT_FAIL and iou < _SHAKY and repeats < _MOST_REPEATS:
             self._repeats[id(lesson)] = repeats + 1
             self._lessons.append(lesson)

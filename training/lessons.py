@@ -11,9 +11,9 @@ from fastseg.prompts.gather import gather_prompts
 from fastseg.regions.grid import Grid
 from fastseg.regions.region_graph import Graph
 
-from . import easy, users
+from . import users
 from .chance import Chance
-from .curriculum import SUBJECTS
+from .curriculum import MUST_NOT_FAIL, SUBJECTS
 from .photos import Album
 from .tasks import GROUND, Task
 
@@ -52,7 +52,7 @@ def make_lessons(chance: Chance, album: Album, method: fastseg.Fused, corrects: 
             continue
         if task.picture.has_ground and not task.boxes and chance.happens(_LUMPING):
             task = users.lump_together(chance, task)
-        if corrects and subject not in easy.KINDS and chance.happens(_CORRECTING):
+        if corrects and subject not in MUST_NOT_FAIL and chance.happens(_CORRECTING):
             task = _corrected(chance, task, segmenter)
         elif chance.happens(_DABBLING) and (task.scribbles == GROUND).any():
             task = users.dabble(chance, task)

@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from fastseg.arrays import Array
 
@@ -75,6 +76,31 @@ class Album:
             cv2.copyTo(self._swatch(chance, space.shape, axes, 0.08), (parts == part).view(np.uint8), image)
         return Picture(cv2.GaussianBlur(image, (0, 0), 0.6), (parts + GROUND).astype(np.uint16), has_ground=False)
 
+    def sprinkled(self, chance: Chance) -> Picture:
+        """Specks on a photo, enlarged so that they are far smaller than its regions."""
+        image = self._enlarged(chance)
+        space = shapes.Space(image.shape[:2], (1.0, 1.0))
+        balls = shapes.scatter(chance, space, np.full(chance.count(1, 20), chance.scale(1.5, 5)), 8)
+        owner, _ = shapes.crowd(chance, space, balls, 1.3, 0.05)
+        is_one_kind, colour = chance.happens(0.5), _unlike(chance, image[owner > 0])
+        for index, window in enumerate(ndimage.find_objects(owner), 1):
+            if window:
+                image[window][owner[window] == index] = colour if is_one_kind else _unlike(chance, image[window])
+        return Picture(image, (owner + GROUND).astype(np.uint16))
+
+    def scratched(self, chance: Chance) -> tuple[Picture, Array]:
+        """A thin line on a photo, and the points along it."""
+        image = self._enlarged(chance)
+        points = shapes.curve(chance, shapes.Space(image.shape[:2], (1.0, 1.0)))
+        line = shapes.trace(image.shape[:2], points, chance.count(1, 3))
+        image[line] = _unlike(chance, image[line])
+        return Picture(image, (line + GROUND).astype(np.uint16)), points
+
+    def _enlarged(self, chance: Chance) -> Array:
+        image, _ = self._read(chance, self._photos)
+        zoom = chance.scale(1.2, 4)
+        return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+
     def _swatch(self, chance: Chance, shape: tuple[int, ...], axes: int, least: float) -> Array:
         """A part of a photo, from a share `least` of its side up, enlarged and mirrored until it fills `shape`."""
         image, _ = self._read(chance, self._photos)
@@ -99,6 +125,12 @@ class Album:
     def _read(self, chance: Chance, paths: list[Path]) -> tuple[Array, Array]:
         path = paths[chance.integers(len(paths))]
         return np.array(Image.open(path).convert("RGB")), np.array(Image.open(self._truths[path.stem]), np.uint16)
+
+
+def _unlike(chance: Chance, pixels: Array) -> Array:
+    """A colour that stands out from some pixels."""
+    options = chance.uniform(0, 255, (chance.count(3, 12), 3))
+    return options[np.linalg.norm(options - pixels.reshape(-1, 3).mean(axis=0), axis=1).argmax()]
 
 
 def _appeal(truth: Array, label: int) -> float:
