@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from . import easy, scenes, shapes, users
+from . import easy, phantoms, scenes, shapes, users
 from .chance import Chance
 from .photos import Album
 from .shapes import Space
@@ -117,10 +117,10 @@ SUBJECTS: dict[str, tuple[Subject, float]] = {
     "specks": (_specks, 0.4),
     "sprinkled": (_sprinkled, 1.6),
     "scratched": (_scratched, 1),
-    "speckle": (partial(_hard, scenes.speckle, _small, _PENS), 2.5),
-    "body slice": (partial(_hard, scenes.body, _small, _PENS), 1),
-    "body": (partial(_hard, scenes.body, shapes.stack, _PENS), 2.2),
-    "chambers": (partial(_hard, scenes.chambers, shapes.stack, _ALONG_WALLS), 1),
+    "speckle": (partial(_hard, phantoms.speckle, _small, _PENS), 2.5),
+    "body slice": (partial(_hard, phantoms.body, _small, _PENS), 1),
+    "body": (partial(_hard, phantoms.body, shapes.stack, _PENS), 2.2),
+    "chambers": (partial(_hard, phantoms.chambers, shapes.stack, _ALONG_WALLS), 1),
     **{name: (partial(_easy, kind), _EASY_ODDS.get(name, 1)) for name, kind in easy.KINDS.items()},
 }
 """Each subject, and its odds among the pictures."""

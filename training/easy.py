@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from fastseg.arrays import Array
 
-from . import looks, scenes, shapes, users
+from . import looks, phantoms, scenes, shapes, users
 from .chance import Chance
 from .shapes import Space
 from .tasks import FIRST_OBJECT, GROUND, UNSCORED, Picture, Task
@@ -39,7 +39,7 @@ def plain(chance: Chance) -> Task:
 
 def volume(chance: Chance) -> Task:
     if chance.happens(0.25):
-        return _in_a_body(chance, scenes.body(chance, shapes.stack(chance), True))
+        return _in_a_body(chance, phantoms.body(chance, shapes.stack(chance), True))
     return _ask(chance, scenes.figures(chance, shapes.stack(chance), True), _ANY_WAY)
 
 
@@ -50,7 +50,7 @@ def many_labels(chance: Chance) -> Task:
 def extremes(chance: Chance) -> Task:
     space = shapes.sheet(chance, 200)
     if chance.happens(0.35):
-        return _in_a_body(chance, scenes.body(chance, space, True))
+        return _in_a_body(chance, phantoms.body(chance, space, True))
     task = _ask(chance, scenes.figures(chance, space, True), _ANY_WAY)
     keep_clear = ndimage.maximum_filter(task.truth >= FIRST_OBJECT, 31)
     return replace(

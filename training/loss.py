@@ -14,7 +14,8 @@ from fastseg.methods.fused.rows import BARRED, MARKED
 from fastseg.methods.fused.settings import TERMS, weighed
 
 from .lessons import Lesson
-from .twin import TwinLayers, twin_ranking
+from .twin_layers import TwinLayers
+from .twin_ranking import twin_ranking
 
 _SPECK = 0.3  # of a region: what keeps the IoU of an object that has no region of its own from being 0 / 0
 _CROSS_ENTROPY = 0.8

@@ -19,7 +19,8 @@ from training import easy
 from training.chance import Chance
 
 torch = pytest.importorskip("torch")
-twin = pytest.importorskip("training.twin")
+TwinLayers = pytest.importorskip("training.twin_layers").TwinLayers
+twin_ranking = pytest.importorskip("training.twin_ranking").twin_ranking
 fit = pytest.importorskip("training.fit")
 
 
@@ -87,9 +88,7 @@ def test_the_twin_ranks_as_the_package_does(problem):
     expected = rank(graph, layout, clues, conductances(layout.area, costs), verdicts, weights).belief
     given = torch.from_numpy(costs), torch.from_numpy(verdicts), round(weights.ranking_steps)
     is_allowed = clues.candidates[BARRED].reshape(expected.shape) == 0
-    assert_allclose(
-        twin.twin_ranking(graph, layout, clues, *given)[1].numpy()[is_allowed], expected[is_allowed], atol=0.01
-    )
+    assert_allclose(twin_ranking(graph, layout, clues, *given)[1].numpy()[is_allowed], expected[is_allowed], atol=0.01)
 
 
 def test_the_twins_gradients_are_those_that_pytorch_derives(problem):
@@ -97,7 +96,7 @@ def test_the_twins_gradients_are_those_that_pytorch_derives(problem):
     matrices, probe = fit.fresh_matrices(Chance(0)), torch.from_numpy(Chance(1).noise(clues.owner.shape))
     found = []
     for layers, ranked in (
-        (twin.TwinLayers, lambda *given: twin.twin_ranking(*given, 100)[1]),
+        (TwinLayers, lambda *given: twin_ranking(*given, 100)[1]),
         (PlainLayers, plain_ranking),
     ):
         costs = edge_costs(layers(matrices), layout)

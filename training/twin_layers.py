@@ -1,4 +1,4 @@
-"""The default method's layers and its ranking in PyTorch, so that their weights have gradients."""
+"""The default method's layers in PyTorch, so that their weights have gradients."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,24 +10,13 @@ from torch import Tensor
 from fastseg.arrays import Array
 from fastseg.compiling.jit import empty, helper, kernel, u64
 from fastseg.compiling.lanes import LANES, Lanes, every, larger, load, smaller, store
-from fastseg.graph.conjugate_gradient import System
-from fastseg.graph.links import add_degrees
-from fastseg.methods.fused import ranking
-from fastseg.methods.fused.clues import Clues
 from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, LINEAR, RELU, Groups, Layers, new_rows
-from fastseg.methods.fused.layout import Layout
-from fastseg.methods.fused.rows import BARRED
-from fastseg.regions.region_graph import Graph
 
 _KERNELS = Layers({})
 
 
-def _array(tensor: Tensor) -> Array:
+def as_array(tensor: Tensor) -> Array:
     return tensor.detach().contiguous().numpy()
-
-
-def _indices(array: Array) -> Tensor:
-    return torch.from_numpy(array.view(np.int32))
 
 
 class TwinLayers:
@@ -62,7 +51,7 @@ class _Dense(torch.autograd.Function):
         where = {} if at is None else {"at": at}
         arrays = [x.detach().numpy() for x in inputs]
         out = torch.from_numpy(
-            Layers({"": _array(matrix)}).dense("", activation, *arrays, plus=_array(offsets), **where)
+            Layers({"": as_array(matrix)}).dense("", activation, *arrays, plus=as_array(offsets), **where)
         )
         context.save_for_backward(out, matrix, *inputs)
         context.facts = activation, at, len(offsets)
@@ -82,18 +71,18 @@ class _Dense(torch.autograd.Function):
         by_inputs, used = [], 0
         for x, is_wanted in zip(inputs, context.needs_input_grad[4:], strict=True):
             rows = slice(used, used := used + x.shape[1])
-            _add_products(x.detach().numpy(), _array(gradient), by_matrix[rows].numpy())
+            _add_products(x.detach().numpy(), as_array(gradient), by_matrix[rows].numpy())
             by_inputs.append(_times(gradient, matrix[rows].T) if is_wanted else None)
         if at is not None or offsets == 1:
             by_offsets = torch.zeros(offsets, LANES)
-            _add_rows(_array(gradient), np.zeros(len(out), np.uint32) if at is None else at, by_offsets.numpy())
+            _add_rows(as_array(gradient), np.zeros(len(out), np.uint32) if at is None else at, by_offsets.numpy())
             return None, None, by_matrix, by_offsets, *by_inputs
         return None, None, by_matrix, gradient, *by_inputs
 
 
 def _times(rows: Tensor, matrix: Tensor) -> Tensor:
     zero = np.zeros((1, LANES), np.float32)
-    return torch.from_numpy(Layers({"": _array(matrix)}).dense("", LINEAR, _array(rows), plus=zero))
+    return torch.from_numpy(Layers({"": as_array(matrix)}).dense("", LINEAR, as_array(rows), plus=zero))
 
 
 @kernel
@@ -127,26 +116,26 @@ class _Means(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor, groups: Groups) -> Tensor:
         context.groups = groups
-        return torch.from_numpy(_KERNELS.means(_array(rows), groups))
+        return torch.from_numpy(_KERNELS.means(as_array(rows), groups))
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Any:
         of_row, number = context.groups
         counts = np.bincount(of_row, minlength=number).clip(1).astype(np.float32)
-        return torch.from_numpy((_array(gradients[0]) / counts[:, None]).take(of_row, axis=0)), None
+        return torch.from_numpy((as_array(gradients[0]) / counts[:, None]).take(of_row, axis=0)), None
 
 
 class _Rivals(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor, slots: int) -> Tensor:
-        context.rows = _array(rows).reshape(slots, -1, LANES)
-        return torch.from_numpy(_KERNELS.rivals(_array(rows), slots))
+        context.rows = as_array(rows).reshape(slots, -1, LANES)
+        return torch.from_numpy(_KERNELS.rivals(as_array(rows), slots))
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Any:
         by_rows = new_rows(len(gradients[0]))
         _rivals_backward(
-            context.rows, _array(gradients[0]).reshape(context.rows.shape), by_rows.reshape(context.rows.shape)
+            context.rows, as_array(gradients[0]).reshape(context.rows.shape), by_rows.reshape(context.rows.shape)
         )
         return torch.from_numpy(by_rows), None
 
@@ -187,9 +176,9 @@ def _rivals_backward(rows: Array, gradient: Array, by_rows: Array) -> None:
 class _Spread(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor, costs: Tensor, ends: Array, slots: int) -> Tensor:
-        context.facts = _array(rows).reshape(slots, -1, LANES), _array(costs), ends
+        context.facts = as_array(rows).reshape(slots, -1, LANES), as_array(costs), ends
         return torch.from_numpy(
-            _KERNELS.spread(_array(rows), _array(costs), np.ones((1, LANES), np.float32), ends, slots)
+            _KERNELS.spread(as_array(rows), as_array(costs), np.ones((1, LANES), np.float32), ends, slots)
         )
 
     @staticmethod
@@ -224,75 +213,3 @@ def _spread_backward(
             store(gradient[target], load(gradient[target]) - passed)
             store(gradient[source], load(gradient[source]) + passed)
             store(by_costs[edge], load(by_costs[edge]) - passed)
-
-
-def _decay(x: Tensor) -> Tensor:
-    return torch.exp(-256 * torch.log1p(x.clamp(max=ranking.BAR) / 256))
-
-
-def twin_ranking(
-    graph: Graph, layout: Layout, clues: Clues, costs: Tensor, verdicts: Tensor, steps: int
-) -> tuple[Tensor, Tensor]:
-    """The posterior and the ranking, as (slots, regions). See `rank`."""
-    odds, leaks = verdicts[:, :2].T.reshape(2, *clues.owner.shape)
-    odds = odds - ranking.BAR * torch.from_numpy(clues.candidates[BARRED]).reshape(odds.shape)
-    posterior = _decay(odds.detach().amax(0) - odds)
-    posterior = posterior / posterior.sum(0)
-    leak = torch.from_numpy(layout.size) * _decay(-(posterior * leaks).sum(0).clamp(*ranking.LEAK_BOUNDS))
-    change = _Changes.apply(posterior, graph.ends)
-    affinity = ranking.conductances(torch.from_numpy(layout.area), costs) * _decay(change)
-    ranked = _Walk.apply(posterior[:-1], leak, affinity, graph.ends, layout.hierarchy, steps)
-    return posterior, torch.cat((ranked, 1 - ranked.sum(0, keepdim=True)))
-
-
-class _Changes(torch.autograd.Function):
-    """The sum over the rows of the absolute difference between each edge's ends."""
-
-    @staticmethod
-    def forward(context: Any, rows: Tensor, ends: Array) -> Tensor:
-        values = _array(rows)
-        gaps = values.take(ends[0], axis=1) - values.take(ends[1], axis=1)
-        context.facts = np.sign(gaps), ends, values.shape
-        return torch.from_numpy(np.abs(gaps).sum(axis=0))
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> Any:
-        signs, ends, shape = context.facts
-        flows = signs * _array(gradients[0])
-        by_rows = np.zeros(shape, np.float32)
-        _add_flows(flows, ends, by_rows)
-        return torch.from_numpy(by_rows), None
-
-
-@kernel
-def _add_flows(flows: Array, ends: Array, out: Array) -> None:
-    for row in range(len(flows)):
-        for edge in range(ends.shape[1]):
-            out[row, ends[0, edge]] += flows[row, edge]
-            out[row, ends[1, edge]] -= flows[row, edge]
-
-
-class _Walk(torch.autograd.Function):
-    """The ranking's solve. Its matrix is symmetric, so the gradient is one more solve of the same system."""
-
-    @staticmethod
-    def forward(
-        context: Any, posterior: Tensor, leak: Tensor, affinity: Tensor, ends: Array, hierarchy: Any, steps: int
-    ) -> Tensor:
-        priors, leaks, diagonal = _array(posterior), _array(leak), _array(leak).copy()
-        add_degrees(ends, _array(affinity), diagonal)
-        system = System(ends, _array(affinity), diagonal, hierarchy)
-        ranked = priors.copy()
-        system.solve(leaks * priors, ranked, steps, ranking.TOLERANCE)
-        context.facts = system, steps, priors, leaks, ranked
-        return torch.from_numpy(ranked)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> Any:
-        system, steps, priors, leaks, ranked = context.facts
-        adjoint = np.zeros_like(ranked)
-        system.solve(_array(gradients[0]), adjoint, steps, ranking.TOLERANCE)
-        low, high = system.ends
-        across = (adjoint.take(low, 1) - adjoint.take(high, 1)) * (ranked.take(high, 1) - ranked.take(low, 1))
-        found = adjoint * leaks, (adjoint * (priors - ranked)).sum(axis=0), across.sum(axis=0)
-        return *map(torch.from_numpy, found), None, None, None
