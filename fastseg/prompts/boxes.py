@@ -42,9 +42,9 @@ def _cover(grid: Grid, graph: Graph, box: tuple[int, ...]) -> Array:
 
 def _ground(is_free: Array, background: int) -> int:
     """The label of all that lies around the boxes, or -1 if that could be several."""
-    return (
-        int(is_free.argmax()) if is_free.sum() == 1 else background if background >= 0 and is_free[background] else -1
-    )
+    if is_free.sum() == 1:
+        return int(is_free.argmax())
+    return background if background >= 0 and is_free[background] else -1
 
 
 def _hints(
