@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 import fastseg
-from fastseg.methods.fused.clues import gather_clues
+from fastseg.methods.fused.clues import Clues, gather_clues
 from fastseg.methods.fused.layout import lay_out
 from fastseg.methods.fused.network import edge_costs, judge
 from fastseg.methods.fused.rows import BARRED, MARKED
@@ -31,41 +31,53 @@ class Outcome(NamedTuple):
 
 
 def assess(matrices: dict[str, Tensor], lesson: Lesson, method: fastseg.Fused) -> Outcome:
+    """Run the `method` with these `matrices` up to its ranking, and hold that against the truth."""
     grid, graph, weights = lesson.grid, lesson.graph, method.tuning
     layout = lay_out(grid, graph, weights)
     clues = gather_clues(grid, graph, layout, lesson.prompts, weights)
     settings = {term: getattr(method, term) for term in TERMS}
     layers = TwinLayers(weighed(matrices, settings, torch.from_numpy))
     costs = edge_costs(layers, layout)
-    posterior, ranked = twin_ranking(
-        graph, layout, clues, costs, judge(layers, clues, costs), round(weights.ranking_steps)
-    )
+    verdicts = judge(layers, clues, costs)
+    posterior, ranked = twin_ranking(graph, layout, clues, costs, verdicts, round(weights.ranking_steps))
 
-    owner, labels = clues.owner, len(lesson.counts)
-    true = np.zeros(owner.shape, np.float32)
-    slot, pair = (owner.take(lesson.region, axis=1) == lesson.label).nonzero()
-    true[slot, lesson.region[pair]] = lesson.pixels[pair]
-    true *= 1 - clues.candidates[BARRED].reshape(owner.shape)
-    size = true.sum(axis=0)
-    best = (true == true.max(axis=0)) * size
-    target = 0.5 * (best + true)
-    areas = np.bincount(owner.ravel(), best.ravel(), labels).astype(np.float32)
-
-    index = torch.from_numpy(owner.ravel().astype(np.int64))
-
-    def iou(chance: Tensor) -> Tensor:
-        parts = (chance * torch.from_numpy(np.stack((best, np.broadcast_to(size, best.shape))))).reshape(2, -1)
-        shared, found = torch.zeros(2, labels).index_add(1, index, parts)
-        return ((shared + _SPECK) / (found + torch.from_numpy(areas) - shared + _SPECK))[lesson.counts].mean()
-
-    # Each object counts alike, and the ground's regions as those of the objects do.
-    per_area = 1 / (areas[lesson.counts].sum() + 2 + 0.01 * len(size))
-    is_marked = clues.candidates[MARKED].reshape(owner.shape).any(axis=0)
-    weight = target * np.where(lesson.counts, 1 if clues.has_boxes else _MISSES.get(lesson.subject, 1), 1)[
-        owner
-    ] * per_area * _CROSS_ENTROPY + best / (size + 1e-9) * is_marked * (_AT_MARKS / (is_marked.sum() + 3))
-    both = (1 - _OF_POSTERIOR) * (ranked.clamp(0, 1) + 1e-3).log() + _OF_POSTERIOR * (posterior + 1e-6).log()
-    error = 1 - iou(ranked.clamp(0, 1)) - (torch.from_numpy(weight.astype(np.float32)) * both).sum()
+    truth = _Truth(lesson, clues)
+    chance = ranked.clamp(0, 1)
+    log_chance = (1 - _OF_POSTERIOR) * (chance + 1e-3).log() + _OF_POSTERIOR * (posterior + 1e-6).log()
+    error = 1 - truth.iou(chance) - (truth.stakes() * log_chance).sum()
     with torch.no_grad():
-        score = float(iou((ranked == ranked.amax(0)).float()))
-    return Outcome(torch.log(_POLISH + error), score)
+        iou = truth.iou((ranked == ranked.amax(0)).float())
+    return Outcome(torch.log(_POLISH + error), float(iou))
+
+
+class _Truth:
+    """A lesson's true labels, as (slots, regions). Areas are in average regions."""
+
+    def __init__(self, lesson: Lesson, clues: Clues) -> None:
+        self._lesson, self._clues = lesson, clues
+        owner = clues.owner
+        self._true = np.zeros(owner.shape, np.float32)
+        slot, pair = (owner.take(lesson.region, axis=1) == lesson.label).nonzero()
+        self._true[slot, lesson.region[pair]] = lesson.pixels[pair]
+        self._true *= 1 - clues.candidates[BARRED].reshape(owner.shape)
+        self._size = self._true.sum(axis=0)
+        self._best = (self._true == self._true.max(axis=0)) * self._size  # each region whole, to its commonest label
+        self._areas = np.bincount(owner.ravel(), self._best.ravel(), len(lesson.counts)).astype(np.float32)
+
+    def iou(self, chance: Tensor) -> Tensor:
+        """The objects' mean IoU with the best that whole regions can do."""
+        areas = torch.from_numpy(np.stack((self._best, np.broadcast_to(self._size, self._best.shape))))
+        labels = torch.from_numpy(self._clues.owner.ravel().astype(np.int64))
+        shared, found = torch.zeros(2, len(self._areas)).index_add(1, labels, (chance * areas).reshape(2, -1))
+        union = found + torch.from_numpy(self._areas) - shared
+        return ((shared + _SPECK) / (union + _SPECK))[self._lesson.counts].mean()
+
+    def stakes(self) -> Tensor:
+        """Each candidate's weight in the cross-entropy: its area against that of the objects, and more where marked."""
+        lesson, clues = self._lesson, self._clues
+        misses = 1 if clues.has_boxes else _MISSES.get(lesson.subject, 1)
+        area = 0.5 * (self._best + self._true) * np.where(lesson.counts, misses, 1)[clues.owner]
+        per_area = 1 / (self._areas[lesson.counts].sum() + 2 + 0.01 * len(self._size))
+        is_marked = clues.candidates[MARKED].reshape(area.shape).any(axis=0)
+        at_marks = self._best / (self._size + 1e-9) * is_marked * (_AT_MARKS / (is_marked.sum() + 3))
+        return torch.from_numpy((area * per_area * _CROSS_ENTROPY + at_marks).astype(np.float32))
