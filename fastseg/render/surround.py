@@ -39,14 +39,14 @@ def read_ring(grid: Grid, offsets: Array, z: int, y: int, x: int, ring: Array, r
 
 
 @helper
-def median(values: Array) -> np.float32:
+def quantile(values: Array, share: float) -> np.float32:
     """Of a few values. Counting ranks has no branches to mispredict, as sorting has."""
     found = f32(np.inf)
     for own in values:
         reached = 0
         for i in range(len(values)):
             reached += values[i] <= own
-        found = min(found, own if 2 * reached >= len(values) else f32(np.inf))
+        found = min(found, own if reached >= share * len(values) else f32(np.inf))
     return found
 
 
@@ -55,7 +55,7 @@ def median_colour(ring: Array, scratch: Array, colour: Array) -> None:
     for c in range(len(colour)):
         for at in range(len(ring)):
             scratch[at] = ring[at, c]
-        colour[c] = median(scratch[: len(ring)])
+        colour[c] = quantile(scratch[: len(ring)], 0.5)
 
 
 @helper
@@ -68,7 +68,7 @@ def squared_gap(a: Array, b: Array) -> np.float32:
 
 @helper
 def noise_of(ring: Array, ground: Array, scratch: Array) -> np.float32:
-    """The variance of each channel about the `ground`, which a few odd pixels hardly move."""
+    """The variance of each channel about the `ground`, which a line hardly moves, but a second kind of ground does."""
     for at in range(len(ring)):
         scratch[at] = squared_gap(ring[at], ground)
-    return median(scratch[: len(ring)]) / f32(len(ground) - 0.55)  # about the median of χ²
+    return quantile(scratch[: len(ring)], 0.75) / f32(1.3 * len(ground))  # about that quantile of χ²

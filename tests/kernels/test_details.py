@@ -12,8 +12,8 @@ from fastseg.render.details import trace_details
 from fastseg.render.surround import RING, ring_offsets
 
 SHAPE = 70, 90
-median, median_colour, noise_of, read_ring = map(
-    naive.callable_form, (surround.median, surround.median_colour, surround.noise_of, surround.read_ring)
+quantile, median_colour, noise_of, read_ring = map(
+    naive.callable_form, (surround.quantile, surround.median_colour, surround.noise_of, surround.read_ring)
 )
 
 
@@ -46,7 +46,7 @@ def test_median_and_noise(rng, count):
     ring, scratch, colour = rng.integers(9, size=(count, 3)).astype("f4"), np.empty(RING, "f4"), np.empty(3, "f4")
     median_colour(ring, scratch, colour)
     assert_array_equal(colour, np.quantile(ring, 0.5, axis=0, method="lower"))
-    assert median(ring[:, 0].copy()) == colour[0]
+    assert quantile(ring[:, 0].copy(), 0.75) == np.quantile(ring[:, 0], 0.75, method="inverted_cdf")
     many = rng.normal(0, 2, (400, 3)).astype("f4")
     assert noise_of(many, np.zeros(3, "f4"), np.empty(400, "f4")) == pytest.approx(4, rel=0.25)
 
