@@ -1,9 +1,12 @@
 """Fit the network. Each process makes its own lessons, and all take the same steps on the sum of their gradients."""
 
 import gc
+import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
@@ -37,64 +40,91 @@ _ODD_SETTINGS = 0.05  # the share of lessons on which one setting is not 1
 _WORK_PER_STEP = 36_000  # in candidates, for each process
 _WORK_PER_LESSON = 2500  # besides its candidates
 _WITH_BOXES = 1.7  # times the work
-_SHAKY = 0.92  # an easy lesson with a lower IoU comes up more often from then on
-_MOST_REPEATS = 8
 _MOST_WEIGHTS = 2**16
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Every round adds lessons, whose users correct the network as it then is, and learns from all so far."""
+class Stage:
+    """Every round adds lessons, whose users correct the network as it then is, and learns from all of the stage's."""
 
-    seed: int = 0
-    rounds: int = 8
-    pictures: int = 1200  # for each round and process
-    steps: int = 3600  # for each round
-    rate: float = 0.005
+    rounds: int
+    pictures: int  # for each round and process
+    steps: int  # for each round
+    rate: float
+    shaky: float  # an easy lesson with a lower IoU comes up once more from then on,
+    most_repeats: int  # up to this many times
+    is_tied: bool  # whether all kinds of task share their weights
 
     def rate_at(self, step: int) -> float:
         left = 1 - step / (self.rounds * self.steps)
         return self.rate * min((step + 1) / _WARM_UP, 1, left / _COOLING)
 
 
-def fit(folder: Path, plan: Plan, output: Path) -> None:
+STAGES = (
+    Stage(rounds=8, pictures=1200, steps=3600, rate=0.005, shaky=0.92, most_repeats=8, is_tied=True),
+    Stage(rounds=3, pictures=1500, steps=3000, rate=0.003, shaky=0.85, most_repeats=3, is_tied=False),
+)
+"""The first drills the easy scenes into one network. From that, the second fits one for each kind of task."""
+
+
+def fit(folder: Path, stages: Sequence[Stage], seed: int, output: Path) -> None:
     """Fit on the pictures in `folder` and on generated scenes, and save the matrices."""
+    with TemporaryDirectory() as scratch:
+        latest = Path(scratch, "matrices.npz")
+        np.savez(latest, allow_pickle=False, **fresh_matrices(Chance(seed)))
+        for index, stage in enumerate(stages):
+            fit_stage(folder, stage, seed * len(stages) + index, latest)
+        shutil.copyfile(latest, output)
+
+
+def fit_stage(folder: Path, stage: Stage, seed: int, path: Path) -> None:
+    """Improve the matrices in a file."""
     barrier = torch.multiprocessing.get_context("spawn").Barrier(PROCESSES)
     gradients = torch.zeros(2, PROCESSES, _MOST_WEIGHTS).share_memory_()  # used in turns, so one barrier is enough
-    torch.multiprocessing.spawn(_work, (folder, plan, output, gradients, barrier), PROCESSES)
+    torch.multiprocessing.spawn(_work, (folder, stage, seed, path, gradients, barrier), PROCESSES)
 
 
-def _work(rank: int, folder: Path, plan: Plan, output: Path, gradients: Tensor, barrier: Barrier) -> None:
+def _work(rank: int, folder: Path, stage: Stage, seed: int, path: Path, gradients: Tensor, barrier: Barrier) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(0)
-    album, student = Album(folder), _Student(Chance(plan.seed, rank + 1), plan.seed)
-    progress = tqdm(total=plan.rounds * plan.steps, disable=rank > 0, mininterval=10, smoothing=0)
-    for turn in range(plan.rounds):
+    album, student = Album(folder), _Student(Chance(seed, rank + 1), stage, dict(np.load(path)))
+    progress = tqdm(total=stage.rounds * stage.steps, disable=rank > 0, mininterval=10, smoothing=0)
+    for turn in range(stage.rounds):
         method = fastseg.Fused(matrices=student.arrays())
-        for picture in range(plan.pictures):
-            student.take(make_lessons(Chance(plan.seed, rank, turn + 1, picture), album, method, corrects=turn > 0))
+        for picture in range(stage.pictures):
+            student.take(
+                make_lessons(
+                    Chance(seed, rank, turn + 1, picture), album, method, corrects=turn > 0 or not stage.is_tied
+                )
+            )
         gc.freeze()  # the lessons stay, and looking through them again and again is slow
-        for step in range(turn * plan.steps, (turn + 1) * plan.steps):
+        for step in range(turn * stage.steps, (turn + 1) * stage.steps):
             own = student.gradient()
             shared = gradients[step % 2, :, : len(own)]
             shared[rank] = own
             barrier.wait()
-            student.learn(shared.sum(dim=0).numpy(), plan.rate_at(step))
+            student.learn(shared.sum(dim=0).numpy(), stage.rate_at(step))
             progress.set_postfix(iou=f"{student.iou:.3f}", refresh=False)
             progress.update()
     if rank == 0:
-        np.savez(output, allow_pickle=False, **student.arrays())
+        np.savez(path, allow_pickle=False, **student.arrays())
 
 
-def fresh_matrices(chance: Chance) -> dict[str, Tensor]:
-    matrices = {}
-    for name, (inputs, has_offset) in MATRICES.items():
-        matrix = chance.noise((inputs + has_offset, LANES)) * np.float32(_GAINS.get(name.split()[0], 1) / inputs**0.5)
+def _tied_name(name: str) -> str:
+    """The name under which all kinds of task share a matrix. After more rounds, the verdict cannot be shared."""
+    return name if name == "boxes: verdict" else name.split(": ")[-1]
+
+
+def fresh_matrices(chance: Chance) -> dict[str, Array]:
+    """The same for all kinds of task."""
+    shared: dict[str, Array] = {}
+    for name, (inputs, has_offset) in {_tied_name(name): form for name, form in MATRICES.items()}.items():
+        gain = _GAINS.get(name.split(": ")[-1].split()[0], 1)
+        shared[name] = chance.noise((inputs + has_offset, LANES)) * np.float32(gain / inputs**0.5)
         # Costs start at many scales, so that some lanes spread near and some far.
-        matrix[inputs:] = np.linspace(0, -4, LANES) if name == "cost" else 0
-        matrices[name] = torch.from_numpy(matrix).requires_grad_()
-    return matrices
+        shared[name][inputs:] = np.linspace(0, -4, LANES) if name == "cost" else 0
+    return {name: shared[_tied_name(name)] for name in MATRICES}
 
 
 def _work_of(lesson: Lesson) -> float:
@@ -103,12 +133,15 @@ def _work_of(lesson: Lesson) -> float:
 
 
 class _Student:
-    def __init__(self, chance: Chance, seed: int) -> None:
-        self._chance = chance
+    def __init__(self, chance: Chance, stage: Stage, start: dict[str, Array]) -> None:
+        self._chance, self._stage = chance, stage
         self._lessons: list[Lesson] = []
         self._repeats: dict[int, int] = {}
-        self._matrices = fresh_matrices(Chance(seed))
-        self._optimisers = [Soap(matrix) for matrix in self.arrays().values()]
+        key = _tied_name if stage.is_tied else str
+        distinct = {key(name): torch.tensor(matrix, requires_grad=True) for name, matrix in start.items()}
+        self._matrices = {name: distinct[key(name)] for name in start}
+        self._weights = list(distinct.values())
+        self._optimisers = [Soap(matrix.detach().numpy()) for matrix in self._weights]
         self._default = fastseg.Fused()
         self.iou = 0.0
         """A running mean."""
@@ -121,12 +154,12 @@ class _Student:
 
     def gradient(self) -> Tensor:
         """Summed over about as much work in every process, so that none waits long."""
-        total, work = torch.zeros(sum(matrix.numel() for matrix in self._matrices.values())), 0.0
+        total, work = torch.zeros(sum(matrix.numel() for matrix in self._weights)), 0.0
         while work < _WORK_PER_STEP:
             lesson = self._lessons[self._chance.integers(len(self._lessons))]
             work += _work_of(lesson)
             outcome = assess(self._matrices, lesson, self._some_method())
-            parts = torch.autograd.grad(outcome.loss, list(self._matrices.values()), materialize_grads=True)
+            parts = torch.autograd.grad(outcome.loss, self._weights, materialize_grads=True)
             own = torch.cat([part.reshape(-1) for part in parts])
             total += own * (_MOST_NORM / own.norm().clamp(min=_MOST_NORM))
             self._note(lesson, outcome.iou)
@@ -136,8 +169,10 @@ class _Student:
 
     def learn(self, gradient: Array, rate: float) -> None:
         used = 0
-        for matrix, optimiser in zip(self._matrices.values(), self._optimisers, strict=True):
-            optimiser.step(gradient[used : (used := used + matrix.numel())].reshape(matrix.shape).astype(float), rate)
+        for matrix, optimiser in zip(self._weights, self._optimisers, strict=True):
+            own = gradient[used : (used := used + matrix.numel())]
+            if own.any():  # a step may bring no lesson of its kind
+                optimiser.step(own.reshape(matrix.shape).astype(float), rate)
 
     def _some_method(self) -> fastseg.Fused:
         """Now and then with another setting, so that the settings mean something to the network."""
@@ -150,6 +185,6 @@ class _Student:
     def _note(self, lesson: Lesson, iou: float) -> None:
         self.iou += (iou - self.iou) / 2000
         repeats = self._repeats.get(id(lesson), 0)
-        if lesson.subject in MUST_NOT_FAIL and iou < _SHAKY and repeats < _MOST_REPEATS:
+        if lesson.subject in MUST_NOT_FAIL and iou < self._stage.shaky and repeats < self._stage.most_repeats:
             self._repeats[id(lesson)] = repeats + 1
             self._lessons.append(lesson)

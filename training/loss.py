@@ -75,7 +75,7 @@ class _Truth:
     def stakes(self) -> Tensor:
         """Each candidate's weight in the cross-entropy: its area against that of the objects, and more where marked."""
         lesson, clues = self._lesson, self._clues
-        misses = 1 if clues.has_boxes else _MISSES.get(lesson.subject, 1)
+        misses = 1 if clues.kind == "boxes" else _MISSES.get(lesson.subject, 1)
         area = 0.5 * (self._best + self._true) * np.where(lesson.counts, misses, 1)[clues.owner]
         per_area = 1 / (self._areas[lesson.counts].sum() + 2 + 0.01 * len(self._size))
         is_marked = clues.candidates[MARKED].reshape(area.shape).any(axis=0)

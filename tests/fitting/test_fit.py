@@ -93,7 +93,8 @@ def test_the_twin_ranks_as_the_package_does(problem):
 
 def test_the_twins_gradients_are_those_that_pytorch_derives(problem):
     graph, layout, clues = problem
-    matrices, probe = fit.fresh_matrices(Chance(0)), torch.from_numpy(Chance(1).noise(clues.owner.shape))
+    matrices = {name: torch.tensor(own, requires_grad=True) for name, own in fit.fresh_matrices(Chance(0)).items()}
+    probe = torch.from_numpy(Chance(1).noise(clues.owner.shape))
     found = []
     for layers, ranked in (
         (TwinLayers, lambda *given: twin_ranking(*given, 100)[1]),
@@ -114,14 +115,14 @@ def test_the_twins_gradients_are_those_that_pytorch_derives(problem):
 def test_the_command_learns_and_repeats_exactly(tmp_path):
     album_folder = make_album(tmp_path)
     for name in ("a.npz", "b.npz"):
-        options = "--rounds", "2", "--pictures", "25", "--steps", "75", "-o", tmp_path / name
+        options = "--effort", "0.005", "-o", tmp_path / name
         subprocess.run(
             [sys.executable, "-m", "training", album_folder, *options], check=True, cwd=Path(__file__).parents[2]
         )
     first, again = (dict(np.load(tmp_path / name)) for name in ("a.npz", "b.npz"))
     for name, matrix in first.items():
         assert_array_equal(matrix, again[name])
-    fresh = {name: matrix.detach().numpy() for name, matrix in fit.fresh_matrices(Chance(0)).items()}
+    fresh = fit.fresh_matrices(Chance(0))
     tasks = [easy.plain(Chance(9, index)) for index in range(12)]
     before, after = (
         np.mean([task.score(task.solve(fastseg.Fused(matrices=own))) for task in tasks]) for own in (fresh, first)

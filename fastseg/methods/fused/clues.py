@@ -30,7 +30,7 @@ class Clues(NamedTuple):
     ends: Array
     clusters: Groups  # of the candidates, by slot and place
     shades: Groups  # and by slot and colour
-    has_boxes: bool
+    kind: str  # of task
 
 
 def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, weights: Weights) -> Clues:
@@ -65,8 +65,16 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
         ends=graph.ends,
         clusters=_in_each_slot(layout.cluster, layout.clusters, len(owner)),
         shades=_in_each_slot(layout.shade, SHADES, len(owner)),
-        has_boxes=prompts.fences is not None,
+        kind=_kind_of_task(graph, prompts),
     )
+
+
+def _kind_of_task(graph: Graph, prompts: Prompts) -> str:
+    if prompts.fences is not None:
+        return "boxes"
+    if graph.axes == 3:
+        return "volume"
+    return "two" if len(prompts.values) == 2 else "many"
 
 
 def _in_each_slot(group: Array, count: int, slots: int) -> Groups:

@@ -20,18 +20,26 @@ from .rows import CANDIDATE_CLUES, EDGE_CLUES, LABEL_CLUES, SCENE_CLUES
 
 FILE_NAME = "fitted.npz"
 
-_ROUNDS = 2
-_ROUNDS_WITH_BOXES = 5  # a box gives no sure sample, so the object's colours take longer to find
+ROUNDS = {"two": 2, "many": 2, "volume": 2, "boxes": 5}
+"""Each kind of task has weights of its own, which costs no time. A box gives no sure sample, and needs more rounds."""
+
 _IN_A_ROUND = {"group": (LANES, True), "pace": (SCENE_CLUES, True), "news": (3 * LANES, False), "state": (LANES, False)}
+
+
+def _matrices_for(rounds: int) -> dict[str, tuple[int, bool]]:
+    return {
+        "summary": (LABEL_CLUES, True),
+        "label": (LANES, True),
+        "candidate": (CANDIDATE_CLUES, False),
+        **{f"{name} {turn}": form for turn in range(rounds) for name, form in _IN_A_ROUND.items()},
+        "verdict": (LANES, True),
+    }
+
+
 MATRICES = {
     "edge": (EDGE_CLUES, True),
     "cost": (LANES, True),
-    "summary": (LABEL_CLUES, True),
-    "label": (LANES, True),
-    "candidate": (CANDIDATE_CLUES, False),
-    **{f"{name} {turn}": form for turn in range(_ROUNDS_WITH_BOXES) for name, form in _IN_A_ROUND.items()},
-    "verdict": (LANES, True),
-    "verdict with boxes": (LANES, True),
+    **{f"{kind}: {name}": form for kind, rounds in ROUNDS.items() for name, form in _matrices_for(rounds).items()},
 }
 """How many inputs each matrix takes, and whether it has one more row, of offsets."""
 
@@ -43,19 +51,20 @@ def edge_costs(layers: Any, layout: Layout) -> Any:
 
 def judge(layers: Any, clues: Clues, costs: Any) -> Any:
     """A row for each candidate: its verdict. `layers` are `Layers`, or their twin."""
-    slots = len(clues.owner)
-    of_label = layers.dense("label", LINEAR, layers.dense("summary", RELU, clues.labels.T))
-    state = layers.dense("candidate", RELU, clues.candidates.T, plus=of_label, at=clues.owner.reshape(-1))
-    for turn in range(_ROUNDS_WITH_BOXES if clues.has_boxes else _ROUNDS):
+    slots, kind = len(clues.owner), clues.kind
+    summary = layers.dense(f"{kind}: summary", RELU, clues.labels.T)
+    of_label = layers.dense(f"{kind}: label", LINEAR, summary)
+    state = layers.dense(f"{kind}: candidate", RELU, clues.candidates.T, plus=of_label, at=clues.owner.reshape(-1))
+    for turn in range(ROUNDS[kind]):
         groups = clues.shades if turn % 2 else clues.clusters
-        of_group = layers.dense(f"group {turn}", LINEAR, layers.means(state, groups))
-        pace = layers.dense(f"pace {turn}", GROWTH, clues.scene.T)
+        of_group = layers.dense(f"{kind}: group {turn}", LINEAR, layers.means(state, groups))
+        pace = layers.dense(f"{kind}: pace {turn}", GROWTH, clues.scene.T)
         # Each lane carries news along the edges, as far as its costs allow: a geodesic distance that was fitted.
         reached = layers.spread(state, costs, pace, clues.ends, slots)
         rivals = layers.rivals(reached, slots)
-        news = layers.dense(f"news {turn}", RELU, state, reached, rivals, plus=of_group, at=groups.of_row)
-        state = layers.dense(f"state {turn}", RELU, news, plus=state)
-    return layers.dense("verdict with boxes" if clues.has_boxes else "verdict", LINEAR, state)
+        news = layers.dense(f"{kind}: news {turn}", RELU, state, reached, rivals, plus=of_group, at=groups.of_row)
+        state = layers.dense(f"{kind}: state {turn}", RELU, news, plus=state)
+    return layers.dense(f"{kind}: verdict", LINEAR, state)
 
 
 @cache

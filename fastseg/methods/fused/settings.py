@@ -37,8 +37,9 @@ def weighed(
     """The matrices with their clues scaled: not at all by a setting of 1, to nothing by 0, and at most twofold."""
     scaled = dict(matrices)
     for term, readers in CLUES.items():
-        for name, read in readers.items() if settings[term] != 1 else ():
-            factors = np.ones((len(scaled[name]), 1), np.float32)
-            factors[read] = 2 * settings[term] / (1 + settings[term])
-            scaled[name] = scaled[name] * cast(factors)
+        for name in matrices if settings[term] != 1 else ():
+            if read := readers.get(name.split()[-1]):
+                factors = np.ones((len(scaled[name]), 1), np.float32)
+                factors[read] = 2 * settings[term] / (1 + settings[term])
+                scaled[name] = scaled[name] * cast(factors)
     return scaled
