@@ -101,7 +101,7 @@ _EASY_ODDS = {
     "dim or small": 4,
     "touching": 9,
     "thin line": 4,
-    "sky": 6,
+    "sky": 9,
 }
 
 SUBJECTS: dict[str, tuple[Subject, float]] = {

@@ -120,7 +120,8 @@ def stray_pixels(chance: Chance) -> Task:
 
 def sky(chance: Chance) -> Task:
     picture = scenes.horizon(chance, shapes.sheet(chance, 200), True)
-    habits = Habits(chance.pick(_WITH_A_PEN), chance.pick({"none": 1, "strokes": 4}), chance.count(1, 6))
+    habits = Habits(chance.pick(_WITH_A_PEN), chance.pick({"none": 1, "strokes": 3, "frame": 2}), chance.count(1, 6))
+    habits = replace(habits, is_careful=chance.happens(0.5))
     task = users.ask(chance, picture, picture.truth, habits)
     return replace(task, background=None) if (task.scribbles == GROUND).any() and chance.happens(0.5) else task
 

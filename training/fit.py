@@ -62,7 +62,7 @@ class Stage:
 
 STAGES = (
     Stage(rounds=8, pictures=1200, steps=3600, rate=0.005, shaky=0.92, most_repeats=8, is_tied=True),
-    Stage(rounds=3, pictures=1500, steps=3000, rate=0.003, shaky=0.85, most_repeats=3, is_tied=False),
+    Stage(rounds=3, pictures=1400, steps=2800, rate=0.003, shaky=0.85, most_repeats=3, is_tied=False),
 )
 """The first drills the easy scenes into one network. From that, the second fits one for each kind of task."""
 

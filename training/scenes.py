@@ -123,15 +123,17 @@ def horizon(chance: Chance, space: Space, is_easy: bool) -> Picture:
     channels = chance.pick({1: 1, 3: 3})
     colours = np.array([chance.uniform(0.05, 0.3, channels), chance.uniform(0.4, 0.95, channels)], np.float32)
     fading = chance.uniform(0, 1) * np.hypot(rows - chance.uniform(0, 0.6), columns - 0.5) ** 2
-    light = np.where(parts, 1 + chance.uniform(-0.3, 0.3) * rows, 1 - 1.1 * fading).astype(np.float32)
+    sideways = 1 - chance.uniform(0, 0.9) * chance.happens(0.5) * (2 * columns - 1) ** 2
+    light = np.where(parts, 1 + chance.uniform(-0.3, 0.3) * rows, (1 - 1.1 * fading) * sideways).astype(np.float32)
     for _ in range(chance.count(1, 4) * chance.happens(0.5)):
         shadow = shapes.figure(chance, space, space.point(chance), space.side * chance.uniform(0.1, 0.4))
         light[shadow & (parts == 0)] *= chance.uniform(0.2, 1.3)
     haze = (parts * rows / skyline.mean()).astype(np.float32)[..., None] * chance.uniform(0, 1) * chance.happens(0.7)
     image = colours[parts] * light[..., None] * (1 - haze) + haze * np.float32(chance.uniform(0.7, 1, channels))
     image = looks.photographed(chance, space, image, parts, 0.3, is_easy, most_blur=3)
+    truth = as_truth(parts if chance.happens(0.35) else 1 - parts)  # either may be the object
     turns = chance.pick({0: 7, 1: 1, 2: 1, 3: 1})
-    return as_picture(space, np.rot90(image, turns), np.rot90(as_truth(parts), turns).copy(), chance.happens(0.6))
+    return as_picture(space, np.rot90(image, turns), np.rot90(truth, turns).copy(), chance.happens(0.75))
 
 
 def line(chance: Chance, space: Space, is_easy: bool) -> tuple[Picture, Array]:
