@@ -51,7 +51,7 @@ class Weights:
     # Decision
     ranking_steps: float = 7.0
     least_belief: float = 1e-3
-    cut: float = 0.3  # the cost of cutting the tree at its firmest links, in bits of an average region
+    cut: float = 1.0  # the cost of cutting the tree at its firmest links, in bits of an average region
     ground_share: float = 0.75  # of the frame, above which a label is the ground
 
     # Pixels
