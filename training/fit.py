@@ -2,7 +2,7 @@
 
 import gc
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
@@ -54,17 +54,23 @@ class Stage:
     shaky: float  # an easy lesson with a lower IoU comes up once more from then on,
     most_repeats: int  # up to this many times
     is_tied: bool  # whether all kinds of task share their weights
+    misses: Mapping[str, float]  # see `assess`
 
     def rate_at(self, step: int) -> float:
         left = 1 - step / (self.rounds * self.steps)
         return self.rate * min((step + 1) / _WARM_UP, 1, left / _COOLING)
 
 
+# In a photo, a young network mostly leaves parts of an object out.
+_BOLD = {"photo": 4.5, "pasted": 2.5}
+_EVEN = {"photo": 2.0, "pasted": 1.2}
+
 STAGES = (
-    Stage(rounds=8, pictures=1200, steps=3600, rate=0.005, shaky=0.92, most_repeats=8, is_tied=True),
-    Stage(rounds=3, pictures=1400, steps=2800, rate=0.003, shaky=0.85, most_repeats=3, is_tied=False),
+    Stage(rounds=8, pictures=1200, steps=3600, rate=0.005, shaky=0.92, most_repeats=8, is_tied=True, misses=_BOLD),
+    Stage(rounds=3, pictures=1400, steps=2800, rate=0.003, shaky=0.85, most_repeats=3, is_tied=False, misses=_BOLD),
+    Stage(rounds=1, pictures=1600, steps=2400, rate=0.0015, shaky=0.88, most_repeats=4, is_tied=False, misses=_EVEN),
 )
-"""The first drills the easy scenes into one network. From that, the second fits one for each kind of task."""
+"""One network is drilled in the easy scenes. It becomes one for each kind of task, and those learn some caution."""
 
 
 def fit(folder: Path, stages: Sequence[Stage], seed: int, output: Path) -> None:
@@ -158,7 +164,7 @@ class _Student:
         while work < _WORK_PER_STEP:
             lesson = self._lessons[self._chance.integers(len(self._lessons))]
             work += _work_of(lesson)
-            outcome = assess(self._matrices, lesson, self._some_method())
+            outcome = assess(self._matrices, lesson, self._some_method(), self._stage.misses)
             parts = torch.autograd.grad(outcome.loss, self._weights, materialize_grads=True)
             own = torch.cat([part.reshape(-1) for part in parts])
             total += own * (_MOST_NORM / own.norm().clamp(min=_MOST_NORM))

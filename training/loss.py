@@ -1,5 +1,6 @@
 """How wrong the network is on a lesson."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,6 @@ from .twin_ranking import twin_ranking
 
 _SPECK = 0.3  # of a region: what keeps the IoU of an object that has no region of its own from being 0 / 0
 _CROSS_ENTROPY = 0.8
-_MISSES = {"photo": 4.5, "pasted": 2.5}  # in a photo, leaving out a part of an object is the commoner mistake
 _AT_MARKS = 0.15
 _OF_POSTERIOR = 0.15
 _POLISH = 0.5  # the loss is log(this + error), so a small error on an easy lesson still counts
@@ -30,8 +30,11 @@ class Outcome(NamedTuple):
     iou: float  # of whole regions, against the best that whole regions can do
 
 
-def assess(matrices: dict[str, Tensor], lesson: Lesson, method: fastseg.Fused) -> Outcome:
-    """Run the `method` with these `matrices` up to its ranking, and hold that against the truth."""
+def assess(matrices: dict[str, Tensor], lesson: Lesson, method: fastseg.Fused, misses: Mapping[str, float]) -> Outcome:
+    """Run the `method` with these `matrices` up to its ranking, and hold that against the truth.
+
+    For some subjects, `misses` says how much more a missed part of an object counts than an excess, unless it is boxed.
+    """
     grid, graph, weights = lesson.grid, lesson.graph, method.tuning
     layout = lay_out(grid, graph, weights)
     clues = gather_clues(grid, graph, layout, lesson.prompts, weights)
@@ -44,7 +47,11 @@ def assess(matrices: dict[str, Tensor], lesson: Lesson, method: fastseg.Fused) -
     truth = _Truth(lesson, clues)
     chance = ranked.clamp(0, 1)
     log_chance = (1 - _OF_POSTERIOR) * (chance + 1e-3).log() + _OF_POSTERIOR * (posterior + 1e-6).log()
-    error = 1 - truth.iou(chance) - (truth.stakes() * log_chance).sum()
+    error = (
+        1
+        - truth.iou(chance)
+        - (truth.stakes(1 if clues.kind == "boxes" else misses.get(lesson.subject, 1)) * log_chance).sum()
+    )
     with torch.no_grad():
         iou = truth.iou((ranked == ranked.amax(0)).float())
     return Outcome(torch.log(_POLISH + error), float(iou))
@@ -72,10 +79,9 @@ class _Truth:
         union = found + torch.from_numpy(self._areas) - shared
         return ((shared + _SPECK) / (union + _SPECK))[self._lesson.counts].mean()
 
-    def stakes(self) -> Tensor:
+    def stakes(self, misses: float) -> Tensor:
         """Each candidate's weight in the cross-entropy: its area against that of the objects, and more where marked."""
         lesson, clues = self._lesson, self._clues
-        misses = 1 if clues.kind == "boxes" else _MISSES.get(lesson.subject, 1)
         area = 0.5 * (self._best + self._true) * np.where(lesson.counts, misses, 1)[clues.owner]
         per_area = 1 / (self._areas[lesson.counts].sum() + 2 + 0.01 * len(self._size))
         is_marked = clues.candidates[MARKED].reshape(area.shape).any(axis=0)
