@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fastseg
 from fastseg.compiling.lanes import LANES
 from fastseg.methods.fused import clues, network, ranking, rows
+from fastseg.methods.fused.dabs import heed_dabs
 from fastseg.methods.fused.decision import cut_tree
 from fastseg.methods.fused.look_alikes import drop_look_alikes
 from fastseg.methods.fused.looks import COLOUR, SHADES, logarithm, sort_into_shades, typical
@@ -232,6 +233,13 @@ def test_what_surrounds_a_body_does_not_go_to_the_organ_inside():
     assert kept("22222 21112 21212 21112 22222", [(1, 1), (2, 2)]) == "11111 11111 11211 11111 11111"
 
 
+def test_a_separate_dab_gets_its_region_but_the_tip_of_a_stroke_does_not():
+    tiles = Tiles(np.zeros((1, 9)), [[1, 0, 2, 2, 2, 0, 2, 0, 3]])
+    labels = np.int32([0, 0, 1, 0, 0, 0, 0, 0, 0])
+    heed_dabs(tiles.graph, tiles.prompts.marks, 3, labels)
+    assert labels.tolist() == [0, 0, 1, 0, 0, 0, 1, 0, 0]
+
+
 def test_with_many_labels_each_region_weighs_its_own_and_its_neighbours():
     marked = np.zeros((1, 60), np.uint8)
     marked[0, 1::3] = np.arange(1, 21)
@@ -256,9 +264,9 @@ def test_other_weights_change_the_result_and_compile_nothing():
     for given, method in itertools.product(
         (None, boxes), (fastseg.Fused(weights=others), fastseg.Fused(matrices=halved))
     ):
-        labels = fastseg.segment(image, scribbles, boxes=given)
+        scores = fastseg.Segmenter(image).scores(scribbles, boxes=given)
         with event.install_recorder("numba:compile") as compiled:
-            assert (fastseg.segment(image, scribbles, boxes=given, method=method) != labels).any()
+            assert np.abs(fastseg.Segmenter(image, method=method).scores(scribbles, boxes=given) - scores).max() > 0.01
         assert not compiled.buffer
     with pytest.raises(ValueError, match="cut must be a finite number"):
         Weights(cut=np.nan)

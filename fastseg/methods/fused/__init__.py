@@ -15,6 +15,7 @@ from ...regions.region_graph import Graph
 from ...weights import Weights
 from ..base import Method, Solution
 from .clues import gather_clues
+from .dabs import heed_dabs
 from .decision import cut_tree
 from .layers import Layers
 from .layout import Layout, lay_out
@@ -97,6 +98,7 @@ class Fused(Method):
         verdicts = judge(self._layers, clues, prepared.costs)
         ranked = rank(graph, layout, clues, prepared.conductance, verdicts, weights)
         labels = cut_tree(layout, clues.owner, ranked, weights)
+        heed_dabs(graph, prompts.marks, len(prompts.values), labels)
         drop_look_alikes(graph, prompts, ranked, labels, weights)
         return Solution(labels, lambda: (clues.owner, ranked.belief))
 
