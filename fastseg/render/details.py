@@ -54,7 +54,9 @@ def _likeness(pixel: Array, colour: Array, ground: Array) -> np.float32:
 
 
 @helper
-def _is_open(ring: Array, colour: Array, contrast: np.float32, scratch: Array, ground: Array) -> bool:
+def _is_open(
+    ring: Array, colour: Array, contrast: np.float32, above_noise: float, scratch: Array, ground: Array
+) -> bool:
     """Fill in the `ground`, and return whether a detail of this colour would be thin there and stand out."""
     alike = 0
     for at in range(len(ring)):
@@ -62,8 +64,8 @@ def _is_open(ring: Array, colour: Array, contrast: np.float32, scratch: Array, g
     if len(ring) == 0 or alike > _THICK * len(ring):
         return False
     median_colour(ring, scratch, ground)
-    least = max(_FADED * contrast, _ABOVE_NOISE * noise_of(ring, ground, scratch))
-    return bool(squared_gap(colour, ground) >= least)
+    least = max(_FADED * contrast, above_noise * noise_of(ring, ground, scratch))
+    return bool(squared_gap(colour, ground) > least)
 
 
 @helper
@@ -117,7 +119,10 @@ def _trace(
                     patch = cz, cy // 2, cx // 2
                     if state[patch] == _UNSEEN:
                         count = read_ring(grid, probes.ring, z, y, x, ring, regions)
-                        is_open = _is_open(ring[:count], colour, probes.contrast[probe], scratch, grounds[patch])
+                        above_noise = 0.0 if probes.must_find[probe] else _ABOVE_NOISE
+                        is_open = _is_open(
+                            ring[:count], colour, probes.contrast[probe], above_noise, scratch, grounds[patch]
+                        )
                         state[patch] = _OPEN if is_open else _CLOSED
                     likeness = f32(probes.must_find[probe])
                     if state[patch] == _OPEN:
