@@ -17,6 +17,7 @@ from .users import Habits
 PASS_MARK = 0.8
 """The mean IoU under which a task has failed."""
 
+_BONE = 250  # Hounsfield units
 _ANY_WAY = {"click": 2, "stroke": 4, "strokes": 1, "spine": 0.5, "box": 1.5}
 _WITH_A_PEN = {"click": 2, "stroke": 4, "strokes": 1}
 
@@ -28,7 +29,8 @@ def _ask(chance: Chance, picture: Picture, objects: Mapping[str, float], slips: 
 
 def _in_a_body(chance: Chance, picture: Picture) -> Task:
     """Most people mark only the tissue around an organ, and take it as read that air is none of it."""
-    is_passed_over = (picture.truth == GROUND) & (picture.image < chance.pick({-50: 2, -500: 1, -5000: 1}))
+    is_no_tissue = (picture.image < chance.pick({-50: 2, -500: 1, -5000: 1})) | (picture.image > _BONE)
+    is_passed_over = (picture.truth == GROUND) & is_no_tissue
     task = _ask(chance, replace(picture, truth=np.where(is_passed_over, UNSCORED, picture.truth)), _ANY_WAY)
     return replace(task, picture=picture, truth=picture.truth)
 
@@ -52,7 +54,8 @@ def extremes(chance: Chance) -> Task:
     if chance.happens(0.35):
         return _in_a_body(chance, phantoms.body(chance, space, True))
     task = _ask(chance, scenes.figures(chance, space, True), _ANY_WAY)
-    keep_clear = ndimage.maximum_filter(task.truth >= FIRST_OBJECT, 31)
+    keep_clear = ndimage.maximum_filter(ndimage.binary_fill_holes(task.truth >= FIRST_OBJECT), 31)
+    keep_clear |= ndimage.maximum_filter(task.scribbles > 0, 7)
     return replace(
         task, picture=replace(task.picture, image=looks.with_extremes(chance, space, task.picture.image, keep_clear))
     )
