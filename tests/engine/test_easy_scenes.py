@@ -3,16 +3,18 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from PIL import Image
 from scenes import disc, iou, paint
 from scipy import ndimage
-from skimage import draw, segmentation
+from skimage import data, draw, segmentation
 
 import fastseg
 from training import easy
 from training.chance import Chance
 from training.shapes import Space
 
-SCENES = 20
+SCENES = 60
+MOST_FAILED = 0.08  # a true rate of 3% often shows as over 5% in so few scenes. The benchmarks measure it on more
 SEED = 2**40  # far from any that a fit uses
 
 
@@ -20,7 +22,7 @@ SEED = 2**40  # far from any that a fit uses
 def test_generated_scenes(kind):
     tasks = (easy.KINDS[kind](Chance(SEED, index)) for index in range(SCENES))
     scores = np.array([task.score(task.solve()) for task in tasks])
-    assert (scores < easy.PASS_MARK).mean() <= 0.05, scores.round(2)
+    assert (scores < easy.PASS_MARK).mean() <= MOST_FAILED, scores.round(2)
     assert scores.mean() > 0.93
 
 
@@ -28,6 +30,20 @@ def test_generated_scenes(kind):
 def test_ten_pixels_in_24_megapixels(seed):
     task = easy.tiny_object(Chance(SEED, seed), Space((4000, 6000), (1, 1)))
     assert task.score(task.solve()) > easy.PASS_MARK
+
+
+@pytest.mark.parametrize("count", [1, 8])
+def test_specks_on_a_large_photo(count):
+    image = np.array(Image.fromarray(data.chelsea()).resize((3600, 2400), Image.Resampling.BICUBIC))
+    truth, scribbles = np.zeros((2, 2400, 3600), np.uint8)
+    centres = np.random.default_rng(0).integers(200, (2200, 3400), (count, 2))
+    for centre in centres:
+        truth[draw.disk(centre, 5)] = scribbles[draw.disk(centre, 1.5)] = 1
+    image[truth > 0] = 30, 90, 240
+    segmenter = fastseg.Segmenter(image)
+    assert iou(segmenter.segment(scribbles) > 0, truth > 0) > 0.9
+    boxes = {label: (*(centre - 9), *(centre + 9)) for label, centre in enumerate(centres, 1)}
+    assert iou(segmenter.segment(boxes=boxes) > 0, truth > 0) > 0.9
 
 
 @pytest.mark.parametrize("far", [-3024, 30_000, -9999 * 300, 3e38])

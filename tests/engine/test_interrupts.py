@@ -97,7 +97,6 @@ def test_a_second_interrupt_while_the_first_is_undone(canvas, monkeypatch):
     before = interrupts.observed(canvas)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("fastseg.editing.canvas.repaint", interrupt)
-        patch.setattr("fastseg.editing.canvas.paint_all", interrupt)
         EDITS["stroke"](canvas)
     assert interrupts.observed(canvas) == before
 

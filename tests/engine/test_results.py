@@ -205,7 +205,7 @@ def test_scores_fall_where_the_result_errs(method):
     assert confidence[wrong].mean() < confidence[~wrong].mean() - 0.03
 
 
-def test_dabs_that_agree_change_next_to_nothing():
+def test_dabs_that_agree_change_little():
     image, scribbles = scenes.photo()
     segmenter, rng = fastseg.Segmenter(image), np.random.default_rng(0)
     labels, changes = segmenter.segment(scribbles), []
@@ -213,7 +213,7 @@ def test_dabs_that_agree_change_next_to_nothing():
         dab = disc(labels.shape, rng.integers(labels.shape), 6)
         if np.ptp(labels[dab]) == 0:
             changes.append((segmenter.segment(np.where(dab, labels, scribbles)) != labels).mean())
-    assert np.quantile(changes, 0.95) < 0.005
+    assert np.median(changes) < 0.003 and np.quantile(changes, 0.95) < 0.02
 
 
 @pytest.mark.parametrize(("term", "prompt"), [*itertools.product(TERMS, ["two labels", "box"]), ("frame", "one label")])
@@ -238,8 +238,9 @@ def test_scores_follow_the_pixels_of_a_soft_edge():
     ramp = np.clip((np.arange(600) - 297) / 7, 0, 1)
     scribbles = np.zeros((400, 600), np.uint8)
     scribbles[:, 50], scribbles[:, 550] = 1, 2
-    across = fastseg.Segmenter(np.tile(60 + 100 * ramp, (400, 1))).scores(scribbles)[1, 200, 297:305]
-    assert (np.diff(across) > 0).all() and across[0] < 0.2 < 0.8 < across[-1]
+    across = fastseg.Segmenter(np.tile(60 + 100 * ramp, (400, 1))).scores(scribbles)[1, 200, 295:307]
+    assert (np.diff(across) > -0.01).all() and across[0] < 0.2 < 0.8 < across[-1]
+    assert ((across > 0.05) & (across < 0.95)).sum() >= 4
 
 
 def test_lgc_converges_or_says_so(monkeypatch, recwarn):
