@@ -37,6 +37,7 @@ class Scene(NamedTuple):
 
     shape: Shape  # of the pixels, as the caller sees them
     background: int | None
+    spacing: tuple[float, ...]
     method: Method
     grid: Grid
     graph: Graph
@@ -61,10 +62,27 @@ class Scene(NamedTuple):
     def prompts(self, table: Array, scribbles: Array, boxes: BoxMap) -> Prompts:
         grid, graph = self.grid, self.graph
         prompts = gather_prompts(grid, graph, self.method.tuning, table, scribbles, boxes, self.background)
-        if prompts.fences is None or self.method.reads_boxes:
+        if prompts.fences is None or self.method.reads_boxes or len(prompts.values) == 1:
             return prompts
-        found = _FINDER.solve(grid, graph, _FINDER.prepare(grid, graph), prompts)
-        return with_objects_found(prompts, graph, found.label)
+        return with_objects_found(prompts, graph, self._found_by_default(prompts, scribbles, boxes))
+
+    def _found_by_default(self, prompts: Prompts, scribbles: Array, boxes: BoxMap) -> Array:
+        """The default method's label at each region's centre. It works on regions of its own, as it was fitted to."""
+        grid, graph = self.grid, self.graph
+        mask = grid.mask if grid.mask.size else None
+        other = prepare(grid.levels, self.shape, _FINDER, None, self.background, self.spacing, mask)
+        theirs = other.prompts(other.tally(scribbles, scribbles.dtype), scribbles, boxes)
+        number = {value: label for label, value in enumerate(prompts.values.tolist())}
+        ours = np.array([number[value] for value in theirs.values.tolist()], np.int32)
+        solution = _FINDER.solve(other.grid, other.graph, other.prepared, theirs)
+        pixels = (graph.means[:3].T + 0.5) * grid.cell
+        cells = np.minimum(pixels // other.grid.cell, np.subtract(other.grid.regions.shape, 1)).astype(np.intp)
+        hosts = other.grid.regions[tuple(cells.T)]
+        assert prompts.fences is not None
+        # The centre of a bent region may lie outside the mask.
+        return np.where(
+            hosts < len(solution.label), ours[solution.label.take(hosts, mode="clip")], prompts.fences.spare
+        )
 
     def solve(self, prompts: Prompts) -> Solution:
         """A label for each region. An island of the mask that has no prompts gets one past the last label."""
@@ -119,6 +137,7 @@ def prepare(
     return Scene(
         shape=shape,
         background=background,
+        spacing=spacing,
         method=method,
         grid=grid,
         graph=graph,
