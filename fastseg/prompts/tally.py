@@ -129,6 +129,6 @@ def _tally(grid: Grid, earlier: Array, runs: Array, touched: Array, ordered: Arr
                 for c in range(channels):
                     total = 0
                     for i in marked:
-                        total += levels[i, c]  # which is 0 outside the mask
+                        total += i64(levels[i, c])  # which is 0 outside the mask
                     table[row, COLOUR + c] += sign * total
     return _copy_in_order(table, latest, ordered)

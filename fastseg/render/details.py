@@ -23,7 +23,7 @@ _FADED = 0.16  # or its squared contrast falls below this share of the first,
 _ABOVE_NOISE = 9.0  # or below this many times the variance of the ground
 _BRIDGE = 0.5  # with this part of the likeness that it needs, a pixel still leads on to the next
 _UNSEEN, _OPEN, _CLOSED = range(3)
-_SCRAMBLE = 0x9E3779B97F4A7C15
+_PRIME, _SCRAMBLE = 2**31 - 1, 1_327_217_885  # of the digest, whose products then fit 64 bits
 
 
 class Details(NamedTuple):
@@ -41,7 +41,7 @@ def trace_details(scene: Scene, prompts: Prompts, labels: Array) -> Details:
     queue = np.empty((min(marks.size, _MOST_PIXELS), 4), np.int32)
     seen = np.zeros(marks.shape, bool)
     count = _trace(grid, labels, marks, prompts.values, probes, weights.detail_share, seen, queue)
-    count = _keep_found(grid, probes.label, prompts.values, queue[:count], digest.view(np.uint64))
+    count = _keep_found(grid, probes.label, prompts.values, queue[:count], digest)
     return Details(queue[:count], digest)
 
 
@@ -146,9 +146,9 @@ def _keep_found(grid: Grid, label_of: Array, values: Array, queue: Array, digest
         if probe >= 0:
             queue[count, 0], queue[count, 1], queue[count, 2], queue[count, 3] = z, y, x, label_of[probe]
             count += 1
-            mixed = u64((z * height + y) * width + x + 1) * u64(_SCRAMBLE)
-            mixed = (mixed + u64(values[label_of[probe]])) * u64(_SCRAMBLE)
-            digest[grid.regions[z // deep, y // tall, x // wide]] += mixed ^ (mixed >> u64(29))
+            place = (i64(z) * height + y) * width + x
+            mixed = (place * _SCRAMBLE + values[label_of[probe]] % _PRIME + 1) % _PRIME
+            digest[grid.regions[z // deep, y // tall, x // wide]] += mixed * mixed % _PRIME * mixed % _PRIME + 1
     return count
 
 

@@ -127,4 +127,4 @@ def test_the_command_learns_and_repeats_exactly(tmp_path):
     before, after = (
         np.mean([task.score(task.solve(fastseg.Fused(matrices=own))) for task in tasks]) for own in (fresh, first)
     )
-    assert after > max(before + 0.2, 0.7)
+    assert 1 - after < (1 - before) / 2
