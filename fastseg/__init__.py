@@ -10,12 +10,14 @@ _HOMES = {
     "segment": "segmenter",
     "Segmenter": "segmenter",
     "Canvas": "editing.canvas",
+    "outlines": "render.outlines",
     "ATP": "methods.atp",
     "LGC": "methods.lgc",
     "Fused": "methods.fused",
     "warmup": "startup",
     "read_image": "io",
     "read_scribbles": "io",
+    "read_prior": "io",
     "read_spacing": "io",
     "write_labels": "io",
     "write_overlay": "io",
@@ -28,6 +30,7 @@ __all__ = list(_HOMES)
 if TYPE_CHECKING:
     from .editing.canvas import Canvas as Canvas
     from .io import read_image as read_image
+    from .io import read_prior as read_prior
     from .io import read_scribbles as read_scribbles
     from .io import read_spacing as read_spacing
     from .io import write_coco as write_coco
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
     from .methods.atp import ATP as ATP
     from .methods.fused import Fused as Fused
     from .methods.lgc import LGC as LGC
+    from .render.outlines import outlines as outlines
     from .segmenter import Segmenter as Segmenter
     from .segmenter import segment as segment
     from .startup import warmup as warmup

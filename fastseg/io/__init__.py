@@ -4,10 +4,12 @@ from .coco import write_coco
 from .images import read_image, read_spacing
 from .labels import write_labels
 from .pictures import write_cutout, write_overlay
+from .priors import read_prior
 from .scribbles import read_scribbles
 
 __all__ = [
     "read_image",
+    "read_prior",
     "read_scribbles",
     "read_spacing",
     "write_coco",

@@ -1,0 +1,72 @@
+"""Rough masks as models and people save them: label images, masks, or probabilities as shades of grey."""
+
+import numpy as np
+
+from ..arrays import Array
+from .formats import read_raster
+from .labels import as_labels, distinct
+from .raster import FilePath, Raster, full_scale
+from .scribbles import read_scribbles
+
+MASK_LABEL = 2
+"""That of the red brush, beside the blue background's 1."""
+
+_RAMPS = 0.25  # the share of the steps between pixels that lead on to another, from which values are shades
+_MANY_SHADES = 16
+
+
+def read_prior(path: FilePath, label: int | None = None) -> Array | dict[int, Array]:
+    """Read a rough mask, for the argument `prior`.
+
+    A label image keeps its values, and colours are read as `read_scribbles` reads them. A black and white mask,
+    probabilities as greys or floats, and the alpha of a cut-out are of one object, which gets label 2. With `label`,
+    all that the file shows gets that.
+
+    >>> import fastseg, numpy as np, PIL.Image, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     PIL.Image.fromarray(np.uint8([[0, 51, 204, 255]])).save(f"{folder}/rough.png")
+    ...     fastseg.read_prior(f"{folder}/rough.png")
+    {2: array([[0. , 0.2, 0.8, 1. ]], dtype=float32)}
+    """
+    raster = read_raster(path)
+    values = _one_channel(raster)
+    if values is None:
+        values = read_scribbles(path)
+    elif values.dtype.kind == "f" and not values.max() > 1.5:
+        return {label or MASK_LABEL: values}
+    else:
+        values = as_labels(values, f"the pixels of {path}") if values.dtype != bool else values
+        if raster.lossy or _is_shaded(values) or (_is_black_and_white(values) and not raster.verbatim):
+            white = 255 if 1 < values.max() <= 255 else full_scale(values)
+            return {label or MASK_LABEL: values / np.float32(white)}
+    return values if label is None else {label: values != 0}
+
+
+def _one_channel(raster: Raster) -> Array | None:
+    """Its alpha, its greys or its palette's indices. None if it has colours."""
+    pixels, palette = raster.pixels, raster.palette
+    if palette is not None:
+        used = palette[: int(pixels.max()) + 1]
+        is_grey = (used[:, :3] == used[:, :1]).all() and not raster.verbatim
+        return used[:, 0].take(pixels) if is_grey else pixels
+    if not raster.has_channels:
+        return pixels
+    if raster.has_alpha and pixels[..., -1].min() < pixels[..., -1].max():
+        return pixels[..., -1]
+    colours = pixels[..., : -1 if raster.has_alpha else None]
+    return colours[..., 0] if (colours == colours[..., :1]).all() else None
+
+
+def _is_black_and_white(values: Array) -> bool:
+    return bool(((values == 0) | (values == full_scale(values))).all())
+
+
+def _is_shaded(values: Array) -> bool:
+    """Whether the values ramp from one level to the next, as labels do not."""
+    steps = ramps = 0
+    for axis in range(values.ndim):
+        along = values.swapaxes(0, axis)
+        rises, falls = along[1:] > along[:-1], along[1:] < along[:-1]
+        steps += int(np.count_nonzero(rises | falls))
+        ramps += int(np.count_nonzero((rises[1:] & rises[:-1]) | (falls[1:] & falls[:-1])))
+    return bool(ramps > _RAMPS * steps and (values.max() > 127 or len(distinct(values)) > _MANY_SHADES))
