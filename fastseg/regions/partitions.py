@@ -18,20 +18,20 @@ def single_cells(cells: Cells) -> Partition:
 
 def given(cells: Cells, values: Array) -> Partition:
     """The caller's own regions, which need not be connected, cut apart only between islands of the mask."""
-    ids, count = _rank(values.reshape(cells.colours.shape[1:]))
-    if cells.inside is None:
-        return ids, count
-    island, _ = connect_runs(cells.inside).into_partition()
-    return _rank(island.astype(np.int64) * count + ids)
+    shape = cells.colours.shape[1:]
+    island = np.zeros(shape, np.uint32) if cells.inside is None else connect_runs(cells.inside).into_partition()[0]
+    return overlay(island, values.reshape(shape))
 
 
-def _rank(values: Array) -> Partition:
-    # Sorting one value for each run is far quicker than sorting them all.
-    flat = values.reshape(-1)
-    starts = np.flatnonzero(np.concatenate(([True], flat[1:] != flat[:-1])))
-    _, first, ranks = np.unique(flat[starts], return_index=True, return_inverse=True)
+def overlay(ids: Array, values: Array) -> Partition:
+    """A region for each pair of an id and a value that occurs, numbered in order of appearance."""
+    # Sorting one pair for each run is far quicker than sorting them all.
+    shape, ids, values = ids.shape, ids.reshape(-1), values.reshape(-1)
+    starts = np.flatnonzero(np.concatenate(([True], (ids[1:] != ids[:-1]) | (values[1:] != values[:-1]))))
+    distinct, kind = np.unique(values[starts], return_inverse=True)
+    _, first, ranks = np.unique(ids[starts] * np.int64(len(distinct)) + kind, return_index=True, return_inverse=True)
     by_appearance = first.argsort().argsort().astype(np.uint32)
-    return by_appearance[ranks].repeat(np.diff(starts, append=len(flat))).reshape(values.shape), len(first)
+    return by_appearance[ranks].repeat(np.diff(starts, append=len(ids))).reshape(shape), len(first)
 
 
 def drop_outside(partition: Partition, inside: Array | None) -> Partition:
