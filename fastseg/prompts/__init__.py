@@ -1,1 +1,1 @@
-"""Marks and boxes, reduced to the one form that a method reads."""
+"""Marks, boxes and priors, reduced to the one form that a method reads."""
