@@ -14,8 +14,9 @@ from .limits import MAX_CHANNELS, MAX_LABELS, MAX_PIXELS
 
 ChannelAxis = int | Literal["auto"] | None
 Boxes = Mapping[int, ArrayLike]
-BoxMap = dict[int, tuple[int, ...]]
-"""Boxes that are checked and clipped."""
+Box = tuple[int, ...]
+BoxMap = dict[int, tuple[Box, ...]]
+"""Each label's boxes, of which it has one at least, checked and clipped."""
 
 
 def spatial_layout(shape: Shape, channel_axis: ChannelAxis, marks_shape: Shape | None) -> tuple[Shape, int | None]:
@@ -98,13 +99,6 @@ def check_pixel_map(name: str, value: ArrayLike, shape: Shape) -> Array:
     return array
 
 
-def check_scribbles(scribbles: ArrayLike | None, boxes: Boxes | None, shape: Shape) -> Array:
-    """The scribbles or, without any, blank ones of the smallest dtype that holds the boxes' labels."""
-    if scribbles is not None:
-        return check_pixel_map("scribbles", scribbles, shape)
-    return np.zeros(shape, np.min_scalar_type(max(check_boxes(boxes, shape, np.dtype(np.uint64)), default=0)))
-
-
 def check_not_negative(codes: Array, dtype: np.dtype[Any]) -> None:
     """Check the values that kernels found in scribbles, which spares another pass over all their pixels."""
     if dtype.kind in "if" and len(codes):
@@ -113,9 +107,9 @@ def check_not_negative(codes: Array, dtype: np.dtype[Any]) -> None:
             raise ValueError(f"scribbles hold the negative label {least}: use 0 for unmarked, and labels from 1 up")
 
 
-def check_label_count(count: int) -> None:
+def check_label_count(count: int, name: str = "scribbles") -> None:
     if count > MAX_LABELS:
-        raise ValueError(f"scribbles hold at least {count:,} labels, past the limit of {MAX_LABELS:,}: is it a photo?")
+        raise ValueError(f"{name} hold at least {count:,} labels, past the limit of {MAX_LABELS:,}: is it a photo?")
 
 
 def check_mask(mask: ArrayLike | None, pixels: Array, shape: Shape) -> Array | None:
@@ -145,13 +139,17 @@ def check_label(name: str, label: Any, dtype: np.dtype[Any] | None = None, least
     if not least <= float(label) < math.inf or label != int(label):  # type: ignore[arg-type]
         raise ValueError(f"{name} must be a whole number from {least} up, but is {label!r}")
     value = int(label)  # type: ignore[arg-type]
-    if dtype is not None and value > _largest_label(dtype):
+    if dtype is not None and not holds(dtype, value):
         raise ValueError(f"{name} is {value}, which scribbles of dtype {dtype} cannot hold: use a wider dtype")
     return value
 
 
 def check_background(background: Any) -> int | None:
     return None if background is None else check_label("background", background, least=0)
+
+
+def holds(dtype: np.dtype[Any], label: int) -> bool:
+    return label <= _largest_label(dtype)
 
 
 @cache
@@ -162,25 +160,46 @@ def _largest_label(dtype: np.dtype[Any]) -> int:
 
 
 def check_boxes(boxes: Boxes | None, shape: Shape, dtype: np.dtype[Any]) -> BoxMap:
-    """Each label's box, clipped to the image."""
+    """Each label's boxes, clipped to the image."""
     if boxes is None:
         return {}
     if not isinstance(boxes, Mapping):
         raise TypeError(f"boxes must be a dict such as {{2: (top, left, bottom, right)}}, but is {boxes!r}")
-    checked = {}
-    for label, box in boxes.items():
-        value, axes = check_label("a label in boxes", label, dtype), len(shape)
-        corners = as_numbers(f"boxes[{value}]", box).astype(float)
-        if corners.shape != (2 * axes,) or not np.isfinite(corners).all():
-            raise ValueError(f"boxes[{value}] must be {2 * axes} numbers, the starts then the stops, but is {box!r}")
-        low, high = np.floor(corners[:axes]).clip(0, shape), np.ceil(corners[axes:]).clip(0, shape)
-        if (low >= high).any() or (corners[:axes] >= corners[axes:]).any():
-            raise ValueError(
-                f"boxes[{value}] is {box!r}, which holds no pixel of an image of shape {shape}: "
-                "give (top, left, bottom, right), with top < bottom and left < right"
-            )
-        checked[value] = tuple(int(edge) for edge in (*low, *high))
-    return checked
+    labels = [check_label("a label in boxes", label, dtype) for label in boxes]
+    checked = {
+        label: _clipped(f"boxes[{label}]", own, shape) for label, own in zip(labels, boxes.values(), strict=True)
+    }
+    if (count := sum(map(len, checked.values()))) > MAX_LABELS:
+        raise ValueError(f"boxes number {count:,}, past the limit of {MAX_LABELS:,}")
+    return {label: own for label, own in checked.items() if own}
+
+
+def _clipped(name: str, boxes: ArrayLike, shape: Shape) -> tuple[Box, ...]:
+    """One box or a list of them, as a tuple."""
+    corners, axes = as_numbers(name, boxes).astype(float), len(shape)
+    if corners.shape == (0,):
+        return ()
+    if corners.ndim not in (1, 2) or corners.shape[-1] != 2 * axes or not np.isfinite(corners).all():
+        raise ValueError(
+            f"{name} must be {2 * axes} numbers, the starts then the stops, or a list of such, but is {boxes!r}"
+        )
+    starts, stops = corners.reshape(-1, 2, axes).transpose(1, 0, 2)
+    low, high = np.floor(starts).clip(0, shape), np.ceil(stops).clip(0, shape)
+    if (is_empty := ((low >= high) | (starts >= stops)).any(axis=1)).any():
+        box = boxes if corners.ndim == 1 else corners[is_empty.argmax()].tolist()
+        raise ValueError(
+            f"{name} {'is' if corners.ndim == 1 else 'has'} {box!r}, which holds no pixel of an image of shape "
+            f"{shape}: give (top, left, bottom, right), with top < bottom and left < right"
+        )
+    return tuple(map(tuple, np.hstack((low, high)).astype(int).tolist()))
+
+
+def check_names(names: object) -> dict[int, str]:
+    if not isinstance(names, Mapping) or not all(
+        isinstance(label, int | np.integer) and isinstance(name, str) for label, name in names.items()
+    ):
+        raise TypeError(f"names is {names!r}, but must map labels to text, as in {{2: 'cat', 3: 'dog'}}")
+    return {int(label): name for label, name in names.items()}
 
 
 def check_weight(name: str, value: Any, positive: bool = False) -> None:

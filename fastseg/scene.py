@@ -1,4 +1,4 @@
-"""A prepared image, and the path from marks and boxes to a label for every region."""
+"""A prepared image, and the path from prompts to a label for every region."""
 
 import math
 import numbers
@@ -7,20 +7,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import Array, Shape
-from .checks import BoxMap, check_label_count, check_not_negative, check_pixel_map
+from .checks import BoxMap, ChannelAxis, check_label_count, check_not_negative, check_pixel_map
 from .limits import MAX_LABELS
 from .methods.base import Method, Solution
 from .methods.fused import Fused
 from .prompts.boxes import give_up_tiny_boxes, with_objects_found
+from .prompts.drafts import add_prior, needs_completing
 from .prompts.form import Prompts
 from .prompts.gather import gather_prompts
+from .prompts.prior import Prior, Sketch, on_cells, sketch_of
+from .prompts.roster import Roster, roster_of
 from .prompts.runs import VALUE, marked_runs
 from .prompts.tally import count_marks
-from .regions.cells import pool_cells
+from .regions.cells import Cells, pool_cells
 from .regions.counted import counted_slic
 from .regions.grid import Grid
 from .regions.levels import to_levels
-from .regions.partitions import drop_outside, given, single_cells
+from .regions.partitions import drop_outside, given, overlay, single_cells
 from .regions.region_graph import Graph, check_region_count, region_graph
 from .regions.slic import slic
 
@@ -28,12 +31,14 @@ from .regions.slic import slic
 # again takes up to a third of a call. This block is never touched, so it costs nothing.
 np.empty(2**24, np.uint8)
 
+OWN_REGIONS = "own"
+
 _SAMPLED_RUNS = 500_000
 _FINDER = Fused()
 
 
 class Scene(NamedTuple):
-    """All the work that does not depend on the prompts. Its arrays are never written to."""
+    """All the work that does not depend on the marks and boxes. Its arrays are never written to."""
 
     shape: Shape  # of the pixels, as the caller sees them
     background: int | None
@@ -43,6 +48,15 @@ class Scene(NamedTuple):
     graph: Graph
     prepared: Any  # by the method
     refines: bool  # whether boundaries are decided pixel by pixel
+    asked_regions: float | str | None  # the option, with OWN_REGIONS for a label array
+    channel_axis: ChannelAxis
+    prior: Prior | None = None
+    sketch: Sketch | None = None
+
+    @property
+    def is_coarse(self) -> bool:
+        """If not, the regions are the caller's own or single pixels, and are taken exactly as they are."""
+        return not isinstance(self.asked_regions, str)
 
     @property
     def has_details(self) -> bool:
@@ -59,30 +73,61 @@ class Scene(NamedTuple):
             check_label_count(len(np.unique(values[:: len(runs) // _SAMPLED_RUNS + 1])))
         return count_marks(self.grid, len(self.graph.size), runs)
 
-    def prompts(self, table: Array, scribbles: Array, boxes: BoxMap) -> Prompts:
-        grid, graph = self.grid, self.graph
-        prompts = gather_prompts(grid, graph, self.method.tuning, table, scribbles, boxes, self.background)
-        if prompts.fences is None or self.method.reads_boxes or len(prompts.values) == 1:
+    def with_prior(self, prior: Prior | None) -> "Scene":
+        """This scene for use with a prior. Its regions are cut along the prior's outlines, so that those can stay."""
+        regions = len(self.graph.size)
+        if prior is None or regions == 0:
+            return self
+        grid, graph, prepared = self.grid, self.graph, self.prepared
+        value, chance = on_cells(prior, grid)
+        partition = overlay(grid.regions, value)
+        sketch = sketch_of(prior, grid.regions, regions, partition, value, chance, self.is_coarse)
+        if self.is_coarse:
+            inside = grid.regions < regions if grid.mask.size else None
+            ids, count = drop_outside(partition, inside)
+            extent = tuple(a * b for a, b in zip(grid.cell, self.spacing, strict=True))
+            grid = grid._replace(regions=ids)
+            graph = region_graph(Cells(grid.cell, extent, grid.colours, inside), ids, count)
+            prepared = self.method.prepare(grid, graph)
+        return self._replace(grid=grid, graph=graph, prepared=prepared, prior=prior, sketch=sketch)
+
+    def roster(self, table: Array, boxes: BoxMap) -> Roster:
+        return roster_of(table, boxes, self.sketch, self.background)
+
+    def prompts(self, table: Array, scribbles: Array, boxes: BoxMap, roster: Roster | None = None) -> Prompts:
+        """A `roster` is for `boxes` that are only some of those drawn."""
+        graph, method, sketch = self.graph, self.method, self.sketch
+        weights = method.tuning if method.reads_drafts and sketch is None else None
+        prompts = gather_prompts(
+            self.grid, graph, weights, roster or self.roster(table, boxes), table, scribbles, boxes
+        )
+        if len(prompts.values) == 1 or (prompts.fences is None and sketch is None):
+            return prompts
+        if sketch is not None:
+            is_needed = method.reads_drafts and needs_completing(prompts, sketch)
+            found = self._replace(sketch=None)._values_from(table, scribbles, boxes) if is_needed else None
+            prompts = add_prior(prompts, graph, sketch, found)
+        if method.reads_drafts:
             return prompts
         return with_objects_found(prompts, graph, self._found_by_default(prompts, scribbles, boxes))
+
+    def _values_from(self, table: Array, scribbles: Array, boxes: BoxMap) -> Array:
+        prompts = self.prompts(table, scribbles, boxes)
+        return prompts.painted_values().take(self.solve(prompts).label)
 
     def _found_by_default(self, prompts: Prompts, scribbles: Array, boxes: BoxMap) -> Array:
         """The default method's label at each region's centre. It works on regions of its own, as it was fitted to."""
         grid, graph = self.grid, self.graph
         mask = grid.mask if grid.mask.size else None
         other = prepare(grid.levels, self.shape, _FINDER, None, self.background, self.spacing, mask)
+        other = other.with_prior(self.prior)
         theirs = other.prompts(other.tally(scribbles, scribbles.dtype), scribbles, boxes)
-        number = {value: label for label, value in enumerate(prompts.values.tolist())}
-        ours = np.array([number[value] for value in theirs.values.tolist()], np.int32)
-        solution = _FINDER.solve(other.grid, other.graph, other.prepared, theirs)
+        found = _FINDER.solve(other.grid, other.graph, other.prepared, theirs).label
         pixels = (graph.means[:3].T + 0.5) * grid.cell
         cells = np.minimum(pixels // other.grid.cell, np.subtract(other.grid.regions.shape, 1)).astype(np.intp)
-        hosts = other.grid.regions[tuple(cells.T)]
-        assert prompts.fences is not None
-        # The centre of a bent region may lie outside the mask.
-        return np.where(
-            hosts < len(solution.label), ours[solution.label.take(hosts, mode="clip")], prompts.fences.spare
-        )
+        # The centre of a bent region may lie outside the mask, which gets -1.
+        ours = np.append(prompts.labels_of(theirs.values).take(found), np.int32(-1))
+        return ours[other.grid.regions[tuple(cells.T)]]
 
     def solve(self, prompts: Prompts) -> Solution:
         """A label for each region. An island of the mask that has no prompts gets one past the last label."""
@@ -95,7 +140,8 @@ class Scene(NamedTuple):
             give_up_tiny_boxes(self.grid, self.graph, prompts.fences, solution.label)
         if (island := self.graph.island) is not None:
             is_reached = np.zeros(regions, bool)
-            for prompted in (prompts.marks.region, *prompts.allowed.values()):
+            sketched = self.sketch.value.nonzero()[0] if self.sketch else prompts.marks.region[:0]
+            for prompted in (prompts.marks.region, prompts.allowed.region, sketched):
                 is_reached[island[prompted]] = True
             solution.label[~is_reached[island]] = len(prompts.values)
         return solution
@@ -109,11 +155,11 @@ def prepare(
     background: int | None,
     spacing: tuple[float, ...],
     mask: Array | None,
+    channel_axis: ChannelAxis = -1,
 ) -> Scene:
     """Pixels → levels → cells → regions → graph, for an image of (z, y, x, channel) and checked options."""
     volume = image.shape[:3]
     count, own = _read_regions(regions, shape, method.region_count(volume))
-    # The caller's own regions, and single pixels, are taken exactly as they are.
     is_coarse = regions is None or count is not None
     deep, tall, wide = method.cell_size(volume, spacing, count or 0) if is_coarse else (1, 1, 1)
     size = max(round(deep), 1), max(round(tall), 1), max(round(wide), 1)
@@ -143,6 +189,8 @@ def prepare(
         graph=graph,
         prepared=method.prepare(grid, graph) if found else None,
         refines=found > 0 and is_coarse and (method.refines or cells.size != (1, 1, 1)),
+        asked_regions=OWN_REGIONS if own is not None else count if isinstance(regions, numbers.Real) else regions,
+        channel_axis=channel_axis,
     )
 
 

@@ -1,19 +1,20 @@
 """`segment` and `Segmenter`."""
 
 from collections.abc import Sequence
-from typing import Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
-from .arrays import Array, as_codes, from_codes, read_only
-from .checks import Boxes, ChannelAxis
+from .arrays import Array, Shape, as_codes, from_codes, read_only
+from .checks import Boxes, BoxMap, ChannelAxis
 from .methods import DEFAULT, check_method
 from .methods.base import Method
 from .prompts.form import Prompts
+from .prompts.prior import GivenPrior, Prior, check_prior, label_dtype, largest_label
 from .render.renderer import paint_all
-from .render.scores import pixel_scores
+from .render.scores import pixel_scores, score_planes
 from .scene import Scene, prepare
 
 
@@ -84,6 +85,7 @@ class Segmenter:
             checks.check_background(background),
             checks.check_spacing(spacing, shape),
             checks.check_mask(mask, pixels, shape),
+            channel_axis,
         )
 
     @property
@@ -106,24 +108,29 @@ class Segmenter:
         ids.flags.writeable = False
         return ids.reshape(self._scene.shape)
 
-    def segment(self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None) -> Array:
+    def segment(
+        self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None, prior: GivenPrior | None = None
+    ) -> Array:
         """A label for every pixel, with the shape, dtype and values of `scribbles`.
 
         In `scribbles`, 0 is unmarked. `boxes` maps labels to half-open (top, left, bottom, right), or to six
-        numbers in a volume; such a label appears only inside its box, its own marks aside.
+        numbers in a volume, or to a list of such; that label appears only inside its boxes, its own marks aside.
+
+        `prior` is a rough result at any resolution, which is snapped to the image's edges, and which marks overrule:
+        a label image, or a dict from labels to masks or to probabilities from 0 to 1.
 
         >>> import numpy as np, fastseg
         >>> image = np.zeros((60, 80)); image[20:40, 30:50] = 1
         >>> int((fastseg.Segmenter(image).segment(boxes={2: (15, 25, 45, 55)}) == 2).sum())
         400
         """
-        scribbles = checks.check_scribbles(scribbles, boxes, self._scene.shape)
-        prompts = self._prompts(scribbles, boxes)
-        labels = np.empty_like(prompts.marks.image)
-        paint_all(self._scene, prompts, self._scene.solve(prompts).label, labels)
-        return from_codes(labels, scribbles.dtype).reshape(self._scene.shape)
+        scene, prompts, dtype = self._posed(scribbles, boxes, prior)
+        labels = paint_all(scene, prompts, scene.solve(prompts).label)
+        return from_codes(labels, dtype).reshape(scene.shape)
 
-    def scores(self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None) -> Array:
+    def scores(
+        self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None, prior: GivenPrior | None = None
+    ) -> Array:
         """Each label's confidence, as float32 (labels, *shape) that sums to 1 at every pixel.
 
         Planes are in ascending order of label, with a first plane for 0 whenever 0 can result. The largest score
@@ -134,22 +141,44 @@ class Segmenter:
         >>> fastseg.Segmenter(np.eye(8)).scores(scribbles).shape
         (2, 8, 8)
         """
-        prompts = self.prompts(scribbles, boxes=boxes)
-        return pixel_scores(self._scene, prompts, self._scene.solve(prompts)).reshape(-1, *self._scene.shape)
+        scene, prompts, _ = self._posed(scribbles, boxes, prior)
+        scores = pixel_scores(scene, prompts, scene.solve(prompts), score_planes(scene, prompts))
+        return scores.reshape(-1, *scene.shape)
 
     def prompts(self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None) -> Prompts:
         """What the method reads of these marks and boxes, for use with `scene`."""
-        return self._prompts(checks.check_scribbles(scribbles, boxes, self._scene.shape), boxes)
+        return self._posed(scribbles, boxes, None)[1]
 
-    def _prompts(self, scribbles: Array, boxes: Boxes | None) -> Prompts:
-        scene = self._scene
-        clipped = checks.check_boxes(boxes, scene.shape, scribbles.dtype)
-        codes = read_only(as_codes(scribbles))
-        table = scene.tally(codes, scribbles.dtype)
-        if len(table) == 0 and not clipped:
+    def _posed(
+        self, scribbles: ArrayLike | None, boxes: Boxes | None, prior: GivenPrior | None
+    ) -> tuple[Scene, Prompts, np.dtype[Any]]:
+        """The scene and the prompts to solve, and the dtype of the result."""
+        marks, clipped, rough = check_prompts(scribbles, boxes, prior, self._scene.shape)
+        scene = self._scene.with_prior(rough)
+        codes = read_only(as_codes(marks))
+        table = scene.tally(codes, marks.dtype)
+        if len(table) == 0 and not clipped and rough is None:
             where = " inside the mask" if scene.grid.mask.size else ""
-            raise ValueError(f"scribbles hold no marks{where}: set some pixels to a label from 1 up, or pass boxes")
-        return scene.prompts(table, codes, clipped)
+            raise ValueError(
+                f"scribbles hold no marks{where}: set some pixels to a label from 1 up, or pass boxes or a prior"
+            )
+        return scene, scene.prompts(table, codes, clipped), marks.dtype
+
+
+def check_prompts(
+    scribbles: ArrayLike | None, boxes: Boxes | None, prior: GivenPrior | None, shape: Shape, least: type | None = None
+) -> tuple[Array, BoxMap, Prior | None]:
+    """Without `scribbles`, blank ones of a dtype that holds the other prompts' labels, and those of `least`."""
+    rough = None if prior is None else check_prior(prior, shape)
+    if scribbles is None:
+        clipped = checks.check_boxes(boxes, shape, np.dtype(np.uint64))
+        dtype = label_dtype(rough) if least is None else np.dtype(least)
+        largest = max([largest_label(rough), *clipped])
+        return np.zeros(shape, dtype if checks.holds(dtype, largest) else np.min_scalar_type(largest)), clipped, rough
+    marks = checks.check_pixel_map("scribbles", scribbles, shape)
+    if rough is not None:
+        checks.check_label("a label in prior", largest_label(rough), marks.dtype, least=0)
+    return marks, checks.check_boxes(boxes, shape, marks.dtype), rough
 
 
 def segmenter_for(image: ArrayLike, scribbles: ArrayLike | None, options: Options) -> Segmenter:
@@ -162,16 +191,21 @@ def segmenter_for(image: ArrayLike, scribbles: ArrayLike | None, options: Option
 
 
 def segment(
-    image: ArrayLike, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None, **options: Unpack[Options]
+    image: ArrayLike,
+    scribbles: ArrayLike | None = None,
+    *,
+    boxes: Boxes | None = None,
+    prior: GivenPrior | None = None,
+    **options: Unpack[Options],
 ) -> Array:
-    """Segment an image from scribbles, boxes or both.
+    """Segment an image from scribbles, boxes, a rough mask, or any of them together.
 
     `scribbles` has one whole number for each pixel, 0 where unmarked, and the result has its shape, dtype and
-    label values. See `Segmenter` for the image and the options, and `Segmenter.segment` for `boxes`.
+    label values. See `Segmenter` for the image and the options, and `Segmenter.segment` for `boxes` and `prior`.
 
     >>> import numpy as np, fastseg
     >>> image = np.array([[0, 0, 0, 9, 9, 9]])
     >>> fastseg.segment(image, np.array([[7, 0, 0, 0, 0, 200]])).tolist()
     [[7, 7, 7, 200, 200, 200]]
     """
-    return segmenter_for(image, scribbles, options).segment(scribbles, boxes=boxes)
+    return segmenter_for(image, scribbles, options).segment(scribbles, boxes=boxes, prior=prior)

@@ -39,8 +39,8 @@ class Method(ABC):
     refines: ClassVar[bool] = False
     """Whether to decide boundaries pixel by pixel even where cells are single pixels."""
 
-    reads_boxes: ClassVar[bool] = False
-    """Whether it finds the object in a box itself. If not, its hints are what the default method finds there."""
+    reads_drafts: ClassVar[bool] = False
+    """Whether it reads drafts, and finds the object in a box. If not, its hints are what the default method finds."""
 
     @property
     def tuning(self) -> Weights:

@@ -1,7 +1,7 @@
 """The one form that every kind of prompt is reduced to.
 
-A method reads what is certain (`marks`), what is likely (`hints`) and what is possible (`allowed`), and never asks
-where they came from. Labels are numbered by where they are marked, not by value, so renaming them changes nothing.
+A method reads what is certain (`marks`), what is likely (`hints`, `draft`) and what is possible (`allowed`).
+Labels are numbered by where they are marked, not by value, so renaming them changes nothing.
 """
 
 from typing import NamedTuple
@@ -45,10 +45,47 @@ class Hints(NamedTuple):
 NO_HINTS = Hints(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
 
 
+class Allowed(NamedTuple):
+    """The labels that may not go everywhere, and the pairs of such a label and a region that it may take."""
+
+    limited: Array  # int64
+    label: Array  # int32
+    region: Array  # int64
+
+    def barred(self, labels: int, regions: int) -> Array:
+        """For each label and region, whether the one may not take the other."""
+        barred = np.zeros((labels, regions), bool)
+        barred[self.limited] = True
+        barred[self.label, self.region] = False
+        return barred
+
+    def holds(self, labels: Array) -> Array:
+        """Given a label for each region, whether the two are such a pair."""
+        is_pair = np.zeros(len(labels), bool)
+        is_pair[self.region[labels[self.region] == self.label]] = True
+        return is_pair
+
+
+ANYWHERE = Allowed(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int64))
+
+
+class Draft(NamedTuple):
+    """A label for every region that is right for the most part. Lengths are float32, in region widths."""
+
+    label: Array  # int32
+    share: Array  # float32, how sure or how whole that label is there
+    piece: Array  # the number of its connected piece
+    depth: Array  # its distance from the nearest boundary
+    scale: Array  # the width of the smaller piece at that boundary
+    news: Array  # int64, the regions of the marks that answer the draft
+    news_label: Array  # int32
+    is_rough: bool  # or else it is finished work, and only the news says where it is wrong
+
+
 class Fences(NamedTuple):
     """The bounds that `allowed` gives for regions, exact to the pixel. Only the renderer reads them."""
 
-    label: Array  # in ascending order of value
+    label: Array  # of each box, in ascending order of value
     box: Array  # int64 rows of z, y and x starts, then stops
     spare: Array  # for each region, the label of the pixels that a fence shuts out
 
@@ -56,9 +93,22 @@ class Fences(NamedTuple):
 class Prompts(NamedTuple):
     """All that the user has said about an image's regions."""
 
-    values: Array  # int64, each label's value; the last is 0 where no label is left to take the rest
+    values: (
+        Array  # int64, each label's value, which two may share; the last is 0 where no label is left to take the rest
+    )
     background: int  # the label known to be the background, or -1
     marks: Marks
-    hints: Hints
-    allowed: dict[int, Array]  # for the labels that may not go everywhere, whether they may take each region
-    fences: Fences | None
+    hints: Hints = NO_HINTS
+    allowed: Allowed = ANYWHERE
+    fences: Fences | None = None
+    draft: Draft | None = None
+
+    def painted_values(self) -> Array:
+        """Each label's value, and then 0 for what no label can reach."""
+        return np.concatenate((self.values, [0]))
+
+    def labels_of(self, values: Array) -> Array:
+        """A label with each of some values, or -1."""
+        by_value = self.values.argsort(kind="stable").astype(np.int32)
+        labels = by_value.take(self.values.searchsorted(values, sorter=by_value), mode="clip")
+        return np.where(self.values[labels] == values, labels, np.int32(-1))

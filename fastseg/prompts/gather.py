@@ -1,59 +1,62 @@
-"""Bring the sources of prompts together."""
+"""Bring marks and boxes together."""
 
 import numpy as np
 
 from ..arrays import Array, as_int64
-from ..checks import BoxMap, check_label_count
+from ..checks import Box, BoxMap
 from ..regions.colour import to_colours
 from ..regions.grid import Grid
 from ..regions.region_graph import Graph
 from ..weights import Weights
-from .boxes import add_boxes
-from .form import NO_HINTS, Marks, Prompts
+from .boxes import add_boxes, box_rows, nearest_box
+from .form import Marks, Prompts
+from .roster import Roster
 from .tally import COUNT, LABEL, POSITION, REGION
 
 
 def gather_prompts(
-    grid: Grid,
-    graph: Graph,
-    weights: Weights,
-    table: Array,
-    scribbles: Array,
-    boxes: BoxMap,
-    background: int | None,
+    grid: Grid, graph: Graph, weights: Weights | None, roster: Roster, table: Array, scribbles: Array, boxes: BoxMap
 ) -> Prompts:
-    """The prompts from `scribbles`, whose `table` is from `tally`, and from `boxes`."""
-    marked = table[:, LABEL].tolist()
-    boxed = sorted(boxes, key=lambda value: (boxes[value], value))
-    number = _number_labels([*marked, *map(as_int64, boxed)])
-    ground = None if background is None else number.get(as_int64(background))
-    if _rest_is_zero(len(number), len(boxed), background is not None, ground is not None):
-        ground = number[0] = len(number)
+    """The prompts from `scribbles`, whose `table` is from `tally`, and from `boxes`.
 
-    marks = _marks(table, np.array([number[value] for value in marked], np.int32), scribbles, grid.lab)
-    prompts = Prompts(np.array(list(number), np.int64), -1 if ground is None else ground, marks, NO_HINTS, {}, None)
-    if boxes and len(graph.size):
-        numbered = {number[as_int64(value)]: boxes[value] for value in boxed}
-        prompts = add_boxes(prompts, numbered, grid, graph, weights)
-    return prompts
+    With `weights`, each box hints at an object of its own, so a label with several becomes as many of one value.
+    """
+    values = roster.values.copy()
+    number = {value: label for label, value in enumerate(values)}
+    marks = marks_of(grid, table, np.array([number[value] for value in table[:, LABEL].tolist()], np.int32), scribbles)
+    boxed = sorted(boxes, key=lambda value: number[as_int64(value)])
+    labels: list[int] = []
+    corners: list[Box] = []
+    for value in boxed:
+        drawn = sorted(set(boxes[value]))
+        own = [number[as_int64(value)]] * len(drawn)
+        if weights is not None and len(own) > 1:
+            own[1:] = range(len(values), len(values) + len(own) - 1)
+            values += [as_int64(value)] * (len(own) - 1)
+            _share_out_marks(grid, marks, own, box_rows(drawn))
+        labels += own
+        corners += drawn
+    if roster.background == 0:
+        number[0] = len(values)
+        values.append(0)
+
+    prompts = Prompts(np.array(values, np.int64), -1 if roster.background is None else number[roster.background], marks)
+    if not boxed or len(graph.size) == 0:
+        return prompts
+    return add_boxes(prompts, np.array(labels, np.int32), box_rows(corners), grid, graph, weights)
 
 
-def _number_labels(values: list[int]) -> dict[int, int]:
-    """Each value's number, in order of appearance."""
-    distinct = dict.fromkeys(values)
-    check_label_count(len(distinct))
-    return {value: number for number, value in enumerate(distinct)}
-
-
-def _rest_is_zero(labels: int, boxed: int, background_is_named: bool, background_is_there: bool) -> bool:
-    """Whether every label is an object, so that none can take what they leave."""
-    if boxed == labels:
-        return True
-    return not background_is_there if background_is_named else labels == 1
-
-
-def _marks(table: Array, labels: Array, scribbles: Array, lab: bool) -> Marks:
+def marks_of(grid: Grid, table: Array, labels: Array, scribbles: Array) -> Marks:
+    """The rows of a table, with these `labels`."""
     pixels = table[:, COUNT]
     means = (table[:, POSITION:].T / pixels).astype(np.float32, order="C")
-    to_colours(means[3:], lab, 0, len(table))
+    to_colours(means[3:], grid.lab, 0, len(table))
     return Marks(table[:, REGION].copy(), labels, pixels.astype(np.float32), means, scribbles)
+
+
+def _share_out_marks(grid: Grid, marks: Marks, labels: list[int], boxes: Array) -> None:
+    """Give each mark of the first of some `labels` to the one whose box is nearest."""
+    groups = np.flatnonzero(marks.label == labels[0])
+    if len(groups):
+        places = (marks.means[:3, groups] + 0.5) * np.array(grid.cell)[:, None]
+        marks.label[groups] = np.take(labels, nearest_box(boxes, places))

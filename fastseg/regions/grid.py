@@ -44,3 +44,14 @@ def in_box(boxes: Array, at: int, z: int, y: int, x: int) -> bool:
     return bool(
         boxes[at, 0] <= z < boxes[at, 3] and boxes[at, 1] <= y < boxes[at, 4] and boxes[at, 2] <= x < boxes[at, 5]
     )
+
+
+@helper
+def find_box(values: Array, boxes: Array, first: int, z: int, y: int, x: int) -> int:
+    """Of the boxes from `first` on that have its value, the first that holds a pixel, or -1."""
+    at = first
+    while at < len(values) and values[at] == values[first]:
+        if in_box(boxes, at, z, y, x):
+            return at
+        at += 1
+    return -1

@@ -3,7 +3,7 @@
 from ..arrays import Array
 from ..compiling.jit import empty, helper, kernel, u32, u64
 from ..graph.buckets import position
-from ..regions.grid import Grid, in_box
+from ..regions.grid import Grid, find_box, in_box
 from .tiles import CLEAN, MIXED, TILE
 
 
@@ -55,14 +55,14 @@ def paint(
 def confine(
     grid: Grid, boxed: Array, boxes: Array, spare: Array, flags: Array, marks: Array, out: Array, start: int, stop: int
 ) -> None:
-    """Give unmarked pixels that lie outside their label's box the `spare` value of their region.
+    """Give unmarked pixels that lie outside their label's boxes the `spare` value of their region.
 
-    `boxed` holds the labels' values, ascending.
+    `boxed` holds each box's value, ascending.
     """
     depth, height, width = out.shape
     deep, tall, wide = grid.cell
-    value = u64(0)  # the latest label seen, whose box is looked up only when it changes
-    at = 0
+    value = u64(0)  # the latest label seen, whose boxes are looked up only when it changes
+    first = latest = 0
     has_box = False
     for row in range(start, stop):
         cz, ty = divmod(row, flags.shape[1])
@@ -74,7 +74,11 @@ def confine(
                     for x in range(tx * TILE * wide, min((tx + 1) * TILE * wide, width)):
                         if out[z, y, u64(x)] != value:
                             value = u64(out[z, y, x])
-                            at = position(boxed, value)
-                            has_box = boxed[at] == value
-                        if has_box and not in_box(boxes, at, z, y, x) and marks[z, y, x] == 0:
+                            first = position(boxed, value)
+                            has_box = boxed[first] == value
+                        if not has_box or (boxed[latest] == value and in_box(boxes, latest, z, y, x)):
+                            continue
+                        found = find_box(boxed, boxes, first, z, y, x)
+                        latest = max(found, 0)
+                        if found < 0 and marks[z, y, x] == 0:
                             out[z, y, x] = u64(spare[grid.regions[cz, y // tall, x // wide]])

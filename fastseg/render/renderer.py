@@ -13,7 +13,7 @@ from .details import Details, paint_details, trace_details
 from .paint import confine, paint
 from .sites import gather_sites
 from .split import label_cells
-from .tiles import CLEAN, PLAIN, TILE, find_mixed, tile_flags, tiles_near
+from .tiles import PLAIN, find_mixed, tile_flags
 
 _NO_SHARES = np.empty((0, 0, 0), np.float32)
 
@@ -26,7 +26,7 @@ class Shown(NamedTuple):
 
     @classmethod
     def of(cls, prompts: Prompts, labels: Array, details: Details) -> "Shown":
-        values, fences = painted_values(prompts), prompts.fences
+        values, fences = prompts.painted_values(), prompts.fences
         # An island with no prompts and the background both show 0, but are painted as different labels.
         rows = [values.take(labels), labels == len(prompts.values), details.digest]
         if fences is None:
@@ -34,69 +34,33 @@ class Shown(NamedTuple):
         return cls(np.array([*rows, values.take(fences.spare)]), [values[fences.label].tolist(), *fences.box.tolist()])
 
     def changed_since(self, earlier: "Shown | None", touched: Array) -> Array | None:
-        """Whether to paint each region again, after marks changed in the `touched` ones. None stands for all."""
+        """Whether to paint each region again, after pixels changed in the `touched` ones. None stands for all."""
         if earlier is None or earlier.fences != self.fences:
             return None
         return touched | (earlier.regions != self.regions).any(axis=0)
 
 
-def painted_values(prompts: Prompts) -> Array:
-    """Each label's value, and then 0 for what no label can reach."""
-    return np.concatenate((prompts.values, [0]))
-
-
-def paint_all(scene: Scene, prompts: Prompts, labels: Array, out: Array) -> None:
-    """Fill `out`, which is like the scribbles, from the regions' `labels`."""
-    _paint_tiles(scene, prompts, labels, trace_details(scene, prompts, labels), tile_flags(scene.grid, PLAIN), out)
+def paint_all(scene: Scene, prompts: Prompts, labels: Array, doubts: Doubts | None = None) -> Array:
+    """An array like the scribbles, from the regions' `labels`."""
+    details = trace_details(scene, prompts, labels)
+    return paint_tiles(scene, prompts, labels, details, tile_flags(scene.grid, PLAIN), doubts)
 
 
 def paint_softly(scene: Scene, prompts: Prompts, labels: Array) -> tuple[Array, Doubts]:
     """The labels that `paint_all` gives, and how close a call each one is."""
-    out = np.empty_like(prompts.marks.image)
-    doubts = Doubts(np.empty_like(out), np.zeros(out.shape, np.float32))
-    _paint_tiles(
-        scene, prompts, labels, trace_details(scene, prompts, labels), tile_flags(scene.grid, PLAIN), out, doubts
-    )
-    return out, doubts
+    marks = prompts.marks.image
+    doubts = Doubts(np.empty_like(marks), np.zeros(marks.shape, np.float32))
+    return paint_all(scene, prompts, labels, doubts), doubts
 
 
-def repaint(
-    scene: Scene, prompts: Prompts, labels: Array, earlier: Shown | None, touched: Array, out: Array
-) -> tuple[Shown, list[list[int]]]:
-    """Bring `out` up to date after marks changed in the `touched` regions, given what it showed, if that is known.
-
-    Returns what it shows now, and the two corners of what was painted, or nothing.
-    """
-    grid = scene.grid
-    details = trace_details(scene, prompts, labels)
-    shown = Shown.of(prompts, labels, details)
-    changed = shown.changed_since(earlier, touched)
-    flags = tile_flags(grid, PLAIN if changed is None else CLEAN)
-    if changed is not None:
-        tiles_near(grid.regions, changed, int(grid.cell[0] > 1), flags)
-    tiles = [along.tolist() for along in flags.nonzero()]
-    if not tiles[0]:
-        return shown, []
-    _paint_tiles(scene, prompts, labels, details, flags, out)
-    side = grid.cell[0], TILE * grid.cell[1], TILE * grid.cell[2]
-    return shown, [
-        [min(tiles[a]) * side[a] for a in range(3)],
-        [min((max(tiles[a]) + 1) * side[a], out.shape[a]) for a in range(3)],
-    ]
-
-
-def _paint_tiles(
-    scene: Scene,
-    prompts: Prompts,
-    labels: Array,
-    details: Details,
-    flags: Array,
-    out: Array,
-    doubts: Doubts | None = None,
-) -> None:
-    """Regions → cells → pixels, and then the band, the details and the fences."""
+def paint_tiles(
+    scene: Scene, prompts: Prompts, labels: Array, details: Details, flags: Array, doubts: Doubts | None = None
+) -> Array:
+    """Regions → cells → pixels, and then the band, the details and the fences. Other tiles are undefined."""
     grid, graph, weights = scene.grid, scene.graph, scene.method.tuning
-    values = painted_values(prompts)
+    values, out = prompts.painted_values(), np.empty_like(prompts.marks.image)
+    if not flags.any():
+        return out
     cells, state = label_cells(grid, graph.colour, prompts, labels, weights)
     find_mixed(cells, int(grid.cell[0] > 1), flags)
 
@@ -114,3 +78,4 @@ def _paint_tiles(
         fenced, boxes, spare = prompts.fences
         fences = values.view(np.uint64)[fenced], boxes, values.take(spare)
         in_bands(confine, grid, *fences, *target, count=rows, pixels=pixels)
+    return out

@@ -11,11 +11,12 @@ from ..graph.buckets import position
 from ..limits import MAX_SCORES
 from ..methods.base import Solution
 from ..prompts.form import Prompts
-from ..regions.grid import Grid, in_box
+from ..regions.grid import Grid, find_box
 from ..scene import Scene
 from .band import Doubts
-from .renderer import paint_softly, painted_values
+from .renderer import paint_softly
 
+_NO_BELIEF = 1e-12  # as in a label whose boxes are elsewhere, and need no search
 _UNDER_HALF = 0.499  # the most that a pixel doubts its label, whose score is thus the largest
 
 
@@ -25,13 +26,19 @@ class Beliefs(NamedTuple):
     plane: Array
     weight: Array
     values: Array  # of the planes, ascending
-    boxes: Array  # for each plane, or empty where no label has a fence
+    first_box: Array  # of each plane, or -1
+    box_plane: Array  # ascending
+    boxes: Array
 
 
-def pixel_scores(scene: Scene, prompts: Prompts, solution: Solution) -> Array:
-    """Scores as float32 (planes, z, y, x)."""
+def score_planes(scene: Scene, prompts: Prompts) -> Array:
+    """The values that can result, as ascending uint64."""
+    return np.unique((prompts.painted_values() if scene.grid.mask.size else prompts.values).view(np.uint64))
+
+
+def pixel_scores(scene: Scene, prompts: Prompts, solution: Solution, values: Array) -> Array:
+    """Scores as float32 (planes, z, y, x), for `values` that hold the `score_planes`."""
     marks = prompts.marks.image
-    values = np.unique((painted_values(prompts) if scene.grid.mask.size else prompts.values).view(np.uint64))
     if len(values) * marks.size > MAX_SCORES:
         raise ValueError(
             f"scores would hold {len(values):,} planes of {marks.size:,} pixels, past the limit of "
@@ -47,10 +54,11 @@ def pixel_scores(scene: Scene, prompts: Prompts, solution: Solution) -> Array:
 
 def _beliefs_in_planes(prompts: Prompts, solution: Solution, values: Array) -> Beliefs:
     plane_of = values.searchsorted(prompts.values.view(np.uint64)).astype(np.uint32)
-    boxes = np.zeros((0 if prompts.fences is None else len(values), 6), np.int64)
-    if prompts.fences is not None:
-        boxes[:, 3:] = prompts.marks.image.shape
-        boxes[plane_of[prompts.fences.label]] = prompts.fences.box
+    box_plane = plane_of[:0] if prompts.fences is None else plane_of[prompts.fences.label]
+    boxes = np.empty((0, 6), np.int64) if prompts.fences is None else prompts.fences.box
+    first_box = np.full(len(values), -1)
+    boxed, firsts = np.unique(box_plane, return_index=True)
+    first_box[boxed] = firsts
 
     regions = len(solution.label)
     no_beliefs = np.empty((0, regions), np.uint32), np.empty((0, regions))
@@ -61,12 +69,13 @@ def _beliefs_in_planes(prompts: Prompts, solution: Solution, values: Array) -> B
     plane[:-1] = plane_of.take(candidate).T
     weight[:-1] = (belief / belief.sum(axis=0)).T
     weight[:-1][solution.label == len(prompts.values)] = 0
-    return Beliefs(plane, weight, values, boxes)
+    return Beliefs(plane, weight, values, first_box, box_plane, boxes)
 
 
 @helper
-def _is_rival(boxes: Array, plane: int, own: int, z: int, y: int, x: int) -> bool:
-    return plane != own and (len(boxes) == 0 or in_box(boxes, plane, z, y, x))
+def _is_rival(beliefs: Beliefs, plane: int, own: int, z: int, y: int, x: int) -> bool:
+    first = beliefs.first_box[plane]
+    return plane != own and (first < 0 or find_box(beliefs.box_plane, beliefs.boxes, first, z, y, x) >= 0)
 
 
 @kernel
@@ -97,17 +106,18 @@ def fill_scores(
                 if near > 0:
                     if beliefs.values[rival] != doubts.rival[z, y, x]:
                         rival = u64(position(beliefs.values, u64(doubts.rival[z, y, x])))
-                    near *= f32(_is_rival(beliefs.boxes, rival, own, z, y, at))
+                    near *= f32(_is_rival(beliefs, rival, own, z, y, at))
                     scores[rival, z, y, x] = near
                 others = f32(0)
                 for slot in range(beliefs.plane.shape[1]):
-                    if _is_rival(beliefs.boxes, u64(beliefs.plane[region, slot]), own, z, y, at):
-                        others += beliefs.weight[region, slot]
+                    weight = beliefs.weight[region, slot]
+                    if weight > _NO_BELIEF and _is_rival(beliefs, u64(beliefs.plane[region, slot]), own, z, y, at):
+                        others += weight
                 unsure = (f32(1) - f32(2) * near) * min(others, f32(_UNDER_HALF))
                 if others > 0:
                     per_belief = unsure / others
                     for slot in range(beliefs.plane.shape[1]):
-                        plane = u64(beliefs.plane[region, slot])
-                        if _is_rival(beliefs.boxes, plane, own, z, y, at):
-                            scores[plane, z, y, x] += per_belief * beliefs.weight[region, slot]
+                        plane, weight = u64(beliefs.plane[region, slot]), beliefs.weight[region, slot]
+                        if weight > _NO_BELIEF and _is_rival(beliefs, plane, own, z, y, at):
+                            scores[plane, z, y, x] += per_belief * weight
                 scores[own, z, y, x] = f32(1) - near - unsure

@@ -26,7 +26,7 @@ def label_cells(grid: Grid, colour: Array, prompts: Prompts, labels: Array, weig
     if count:
         split = np.empty(count, np.int64)
         sources = np.full(count, -1, np.int32)
-        by_value = prompts.values.argsort()
+        by_value = prompts.values.argsort(kind="stable")
         _list_split_cells(grid, marks.image, prompts.values.take(by_value), by_value, cells, split, sources)
         _grow_marks(grid, colour, state, split, sources, weights.split_step, weights.split_reach, cells)
     return cells, state
@@ -74,7 +74,10 @@ def _first_mark(grid: Grid, marks: Array, cell: int) -> int:
 def _list_split_cells(
     grid: Grid, marks: Array, values: Array, label_of: Array, cells: Array, split: Array, sources: Array
 ) -> None:
-    """Take the tags off, and list those cells with the label of each one's first mark. `values` ascend."""
+    """Take the tags off, and list those cells with the label of each one's first mark. `values` ascend.
+
+    A mark with none of them counts for the last label, which in a correction is all the others.
+    """
     flat = cells.reshape(-1)
     cell = 0
     for at in range(len(split)):
@@ -84,7 +87,8 @@ def _list_split_cells(
         split[at] = cell
         mark = _first_mark(grid, marks, i64(cell))
         if mark != 0:
-            sources[at] = label_of[position(values, mark)]
+            found = position(values, mark)
+            sources[at] = label_of[found] if values[found] == mark else len(values) - 1
 
 
 @helper

@@ -42,6 +42,13 @@ def tiles_near(regions: Array, changed: Array, slices: int, flags: Array) -> Non
                             flags[tz, ty, min(x + REACH, width - 1) // TILE] = PLAIN
 
 
+def flags_near(grid: Grid, changed: Array) -> Array:
+    """Flags for the tiles whose pixels depend on a changed region."""
+    flags = tile_flags(grid, CLEAN)
+    tiles_near(grid.regions, changed, int(grid.cell[0] > 1), flags)
+    return flags
+
+
 @kernel
 def find_mixed(cells: Array, slices: int, flags: Array) -> None:
     """Of the flagged tiles, mark those with several labels within reach as MIXED."""

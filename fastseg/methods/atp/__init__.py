@@ -92,8 +92,7 @@ def _region_costs(grid: Grid, graph: Graph, prompts: Prompts) -> Array:
     costs = np.empty((len(graph.size), len(prompts.values)), np.float32)
     for label, colours in enumerate(training_colours(grid, graph, prompts)):
         costs[:, label] = colour_costs(graph.colour, colours)
-    for label, is_allowed in prompts.allowed.items():
-        costs[~is_allowed, label] = np.inf
+    costs[prompts.allowed.barred(*costs.T.shape).T] = np.inf
     marked = prompts.marks.region
     costs[marked] = np.inf
     costs[marked, prompts.marks.majority(len(costs))[marked]] = 0

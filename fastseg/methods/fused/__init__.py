@@ -57,7 +57,7 @@ class Fused(Method):
 
     holds_count = False
     refines = True
-    reads_boxes = True
+    reads_drafts = True
 
     def __post_init__(self) -> None:
         for term in TERMS:
@@ -99,7 +99,8 @@ class Fused(Method):
         ranked = rank(graph, layout, clues, prepared.conductance, verdicts, weights)
         labels = cut_tree(layout, clues.owner, ranked, weights)
         heed_dabs(graph, prompts.marks, len(prompts.values), labels)
-        drop_look_alikes(graph, prompts, ranked, labels, weights)
+        if prompts.draft is None or prompts.draft.is_rough:  # finished work needs no marks to stay
+            drop_look_alikes(graph, prompts, ranked, labels, weights)
         return Solution(labels, lambda: (clues.owner, ranked.belief))
 
     @cached_property

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import empty, f32, kernel
-from ...prompts.form import Prompts
+from ...prompts.form import Allowed, Fences
 from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from .looks import COLOUR, TEXTURE, log_ratio, logarithm
@@ -118,17 +118,21 @@ def add_likeness_to_means(points: Array, scales: Array, means: Array, owner: Arr
             unlike[region] = f32(0.3) * logarithm(min(unlike[region], f32(1e6)) + f32(0.25)) - f32(1)
 
 
-def add_boxes(
-    grid: Grid, graph: Graph, prompts: Prompts, slot_of: Array, owner: Array, candidates: Array, labels: Array
-) -> None:
-    assert prompts.fences is not None
-    boxes = np.zeros((len(slot_of), 2, 3), np.float32)
-    boxes[prompts.fences.label] = prompts.fences.box.reshape(-1, 2, 3) / grid.cell - 0.5
-    labels[IS_BOXED, prompts.fences.label] = 1
+def add_bars(allowed: Allowed, slot_of: Array, owner: Array, candidates: Array) -> None:
+    is_limited = np.zeros(len(slot_of), np.float32)
+    is_limited[allowed.limited] = 1
+    candidates[BARRED] = is_limited.take(owner)
+    slots = slot_of[allowed.label]
+    is_candidate = owner[slots, allowed.region] == allowed.label
+    candidates[BARRED, slots[is_candidate], allowed.region[is_candidate]] = 0
+
+
+def add_boxes(grid: Grid, graph: Graph, fences: Fences, owner: Array, candidates: Array, labels: Array) -> None:
+    """Each label has one box at most."""
+    boxes = np.zeros((labels.shape[1], 2, 3), np.float32)
+    boxes[fences.label] = fences.box.reshape(-1, 2, 3) / grid.cell - 0.5
+    labels[IS_BOXED, fences.label] = 1
     _add_offsets_in_boxes(graph.means, boxes, labels[IS_BOXED], owner, candidates)
-    for label, is_allowed in prompts.allowed.items():
-        slot = slot_of[label]
-        candidates[BARRED, slot] += ~is_allowed & (owner[slot] == label)
 
 
 @kernel

@@ -11,11 +11,12 @@ from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from ...weights import Weights
 from . import candidate_clues, label_clues
+from .draft_clues import add_draft
 from .layers import Groups
 from .layout import Layout
 from .looks import SHADES, point_scales
 from .resemblance import resemblance
-from .rows import CANDIDATE_CLUES, LABEL_CLUES, ROUGHNESS, SCENE_CLUES
+from .rows import CANDIDATE_CLUES, DRAFT_CLUES, LABEL_CLUES, ROUGHNESS, SCENE_CLUES
 from .samples import gather_samples
 from .slots import fill_slots
 
@@ -39,7 +40,7 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     slot_of, owner = fill_slots(graph, layout, prompts, unit, weights)
     found = resemblance(layout.points, scales, owner, samples)
 
-    candidates = np.zeros((CANDIDATE_CLUES, *owner.shape), np.float32)
+    candidates = np.zeros((CANDIDATE_CLUES if prompts.draft is None else DRAFT_CLUES, *owner.shape), np.float32)
     labels = np.zeros((LABEL_CLUES, len(slot_of)), np.float32)
     means = np.zeros((len(scales), len(slot_of)), np.float32)
     label_clues.add_scene(graph, layout, prompts.background, unit, labels)
@@ -52,7 +53,11 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     candidate_clues.add_marks(marks.region, marks.label, *marked, slot_of, owner, candidates, labels)
     candidate_clues.add_hints(hints.region, hints.label, hints.weight, slot_of, owner, candidates)
     if prompts.fences is not None:
-        candidate_clues.add_boxes(grid, graph, prompts, slot_of, owner, candidates, labels)
+        candidate_clues.add_bars(prompts.allowed, slot_of, owner, candidates)
+    if prompts.draft is not None:
+        add_draft(prompts.draft, marks.region, marks.label, layout.points, scales, owner, len(slot_of), candidates)
+    elif prompts.fences is not None:
+        candidate_clues.add_boxes(grid, graph, prompts.fences, owner, candidates, labels)
 
     placed = samples.start, samples.region, samples.weight
     label_clues.add_rivalry(layout.regions[ROUGHNESS], unit, *placed, slot_of, candidates, labels)
@@ -60,7 +65,7 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     return Clues(
         scene=labels[:SCENE_CLUES, :1].copy(),
         labels=labels,
-        candidates=candidates.reshape(CANDIDATE_CLUES, -1),
+        candidates=candidates.reshape(len(candidates), -1),
         owner=owner,
         ends=graph.ends,
         clusters=_in_each_slot(layout.cluster, layout.clusters, len(owner)),
@@ -70,6 +75,8 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
 
 
 def _kind_of_task(graph: Graph, prompts: Prompts) -> str:
+    if prompts.draft is not None:
+        return "prior" if prompts.draft.is_rough else "stroke" if graph.axes < 3 else "stroke in volume"
     if prompts.fences is not None:
         return "boxes"
     if graph.axes == 3:

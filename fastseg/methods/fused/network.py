@@ -16,22 +16,25 @@ from ...compiling.lanes import LANES
 from .clues import Clues
 from .layers import GROWTH, LINEAR, RELU
 from .layout import Layout
-from .rows import CANDIDATE_CLUES, EDGE_CLUES, LABEL_CLUES, SCENE_CLUES
+from .rows import CANDIDATE_CLUES, DRAFT_CLUES, EDGE_CLUES, LABEL_CLUES, SCENE_CLUES
 
 FILE_NAME = "fitted.npz"
 
-ROUNDS = {"two": 2, "many": 2, "volume": 2, "boxes": 5}
-"""Each kind of task has weights of its own, which costs no time. A box gives no sure sample, and needs more rounds."""
+ROUNDS = {"two": 2, "many": 2, "volume": 2, "boxes": 5, "prior": 5, "stroke": 2, "stroke in volume": 2}
+"""Each kind of task has weights of its own, which costs no time. With no sure sample, it needs more rounds."""
+
+REVISES = {"prior": "boxes", "stroke": "two", "stroke in volume": "volume"}
+"""The kinds that read a draft, and the kind whose weights each one's fit starts from."""
 
 _IN_A_ROUND = {"group": (LANES, True), "pace": (SCENE_CLUES, True), "news": (3 * LANES, False), "state": (LANES, False)}
 
 
-def _matrices_for(rounds: int) -> dict[str, tuple[int, bool]]:
+def _matrices_for(kind: str) -> dict[str, tuple[int, bool]]:
     return {
         "summary": (LABEL_CLUES, True),
         "label": (LANES, True),
-        "candidate": (CANDIDATE_CLUES, False),
-        **{f"{name} {turn}": form for turn in range(rounds) for name, form in _IN_A_ROUND.items()},
+        "candidate": (DRAFT_CLUES if kind in REVISES else CANDIDATE_CLUES, False),
+        **{f"{name} {turn}": form for turn in range(ROUNDS[kind]) for name, form in _IN_A_ROUND.items()},
         "verdict": (LANES, True),
     }
 
@@ -39,7 +42,7 @@ def _matrices_for(rounds: int) -> dict[str, tuple[int, bool]]:
 MATRICES = {
     "edge": (EDGE_CLUES, True),
     "cost": (LANES, True),
-    **{f"{kind}: {name}": form for kind, rounds in ROUNDS.items() for name, form in _matrices_for(rounds).items()},
+    **{f"{kind}: {name}": form for kind in ROUNDS for name, form in _matrices_for(kind).items()},
 }
 """How many inputs each matrix takes, and whether it has one more row, of offsets."""
 

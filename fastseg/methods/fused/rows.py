@@ -43,8 +43,20 @@ BOX_CENTRE = 16  # and inside the ball in that box
 FROM_CENTRE = 17  # of the label's samples
 FROM_COLOUR = 18  # their mean colour
 LIGHTER = 19  # than that, or darker
-REGION = 20  # the region's clues come last
+REGION = 20  # then come the region's clues
 CANDIDATE_CLUES = REGION + REGION_CLUES
+
+# Of a candidate, after those, where there is a draft.
+DRAFTED = CANDIDATE_CLUES  # how surely the draft has the label there
+DEPTH = DRAFTED + 1  # inside the label's piece, or outside it
+SCALE = DRAFTED + 2
+DISPUTED = DRAFTED + 3  # how near to its middle the piece holds news of another label
+UPHELD = DRAFTED + 4  # whether it holds marks of its own
+IS_NEWS = DRAFTED + 5
+LIKE_NEWS = DRAFTED + 6
+NEAR_NEWS = DRAFTED + 7
+NEWS_DEPTH = DRAFTED + 8  # how far from the draft's boundary the news lies
+DRAFT_CLUES = DRAFTED + 9
 
 # Of the scene.
 LABELS = 0  # how many there are

@@ -58,8 +58,7 @@ class LGC(Method):
     def solve(self, grid: Grid, graph: Graph, prepared: None, prompts: Prompts) -> Solution:
         check_pair_count(len(prompts.values), len(graph.size))
         ranking = self.rank(graph, prompts)
-        for label, is_allowed in prompts.allowed.items():
-            ranking[label, ~is_allowed] = 0
+        ranking[prompts.allowed.barred(*ranking.shape)] = 0
         if prompts.values[-1] == 0 and not (prompts.hints.label == len(ranking) - 1).any():
             _cut_at_own_means(ranking)
         elif len(ranking) == 2:

@@ -1,0 +1,113 @@
+"""Fill in the clues that a draft gives about each candidate, in a zeroed array of (clues, slots, regions)."""
+
+import numpy as np
+
+from ...arrays import Array
+from ...compiling.jit import empty, f32, kernel, u32, zeros
+from ...graph.buckets import group_by
+from ...prompts.form import Draft
+from .looks import logarithm
+from .resemblance import LIKENESS, NEARNESS, Samples, resemblance
+from .rows import DEPTH, DISPUTED, DRAFTED, IS_NEWS, LIKE_NEWS, NEAR_NEWS, NEWS_DEPTH, SCALE, UPHELD
+
+_MOST_NEWS = 48  # samples of each label
+
+
+def add_draft(
+    draft: Draft, marked: Array, mark_label: Array, points: Array, scales: Array, owner: Array, labels: int, out: Array
+) -> None:
+    """`marked` and `mark_label` are the region and the label of every group of marks."""
+    _add_pieces(*draft[:-1], marked, mark_label, owner, out)
+    if len(draft.news) == 0:
+        return
+    start, region = np.empty(labels + 1, np.uint32), np.empty(len(draft.news), np.int64)
+    depths = np.empty(labels, np.float32)
+    region = region[: _pick_news(draft.news, draft.news_label, draft.label, draft.depth, start, region, depths)]
+    samples = Samples(start, region, np.ones(len(region), np.float32), points.T[region])
+    slots = len(owner) if draft.is_rough else 1  # a stroke's label comes first
+    _add_news(resemblance(points, scales, owner[:slots], samples), depths, draft.news, draft.news_label, owner, out)
+
+
+@kernel
+def _add_pieces(
+    label: Array,
+    share: Array,
+    piece: Array,
+    depth: Array,
+    scale: Array,
+    news: Array,
+    news_label: Array,
+    marked: Array,
+    mark_label: Array,
+    owner: Array,
+    out: Array,
+) -> None:
+    """Each clue is positive for the label that the draft has there, and negative for the others."""
+    regions = len(label)
+    deepest, disputed, upheld = zeros(regions, np.float32), zeros(regions, np.float32), zeros(regions, np.float32)
+    for region in range(regions):
+        deepest[piece[region]] = max(deepest[piece[region]], depth[region])
+    for at, region in enumerate(news):
+        if news_label[at] != label[region]:
+            own = piece[region]
+            disputed[own] = max(disputed[own], f32(0.5) + f32(1.5) * depth[region] / (deepest[own] + f32(1e-6)))
+    for at, region in enumerate(marked):
+        if mark_label[at] == label[region]:
+            upheld[piece[region]] = 1
+    is_disputed, is_upheld = empty(regions, np.float32), empty(regions, np.float32)
+    for region in range(regions):
+        is_disputed[region], is_upheld[region] = disputed[piece[region]], upheld[piece[region]]
+    for slot in range(len(owner)):
+        own = owner[slot]
+        sign = out[DRAFTED, slot]
+        for region in range(regions):
+            sign[region] = f32(1) if own[region] == u32(label[region]) else f32(-1)
+        for row, values in ((DISPUTED, is_disputed), (UPHELD, is_upheld)):
+            target = out[row, slot]
+            for region in range(regions):
+                target[region] = sign[region] * values[region]
+        deep, wide = out[DEPTH, slot], out[SCALE, slot]
+        for region in range(regions):
+            deep[region] = sign[region] * f32(0.7) * logarithm(f32(1) + f32(2) * depth[region])
+            wide[region] = f32(0.7) * logarithm(f32(0.5) + scale[region]) - f32(2)
+        for region in range(regions):
+            sign[region] *= f32(4) * share[region] - f32(2)
+
+
+@kernel
+def _pick_news(
+    news: Array, label: Array, drafted: Array, depth: Array, start: Array, region: Array, depths: Array
+) -> int:
+    """Some of each label's news, evenly spread, and how deep in other labels' pieces it reaches."""
+    first, by_label = group_by(label.view(np.uint32), len(depths))
+    count = 0
+    for own in range(len(depths)):
+        start[own] = count
+        entries = by_label[first[own] : first[own + 1]]
+        depths[own] = 0 if len(entries) else -1
+        for at in entries:
+            depths[own] = max(depths[own], depth[news[at]] * f32(drafted[news[at]] != own))
+        used = min(len(entries), _MOST_NEWS)
+        for pick in range(used):
+            region[count] = news[entries[pick * len(entries) // used]]
+            count += 1
+    start[-1] = count
+    return count
+
+
+@kernel
+def _add_news(found: Array, depths: Array, news: Array, news_label: Array, owner: Array, out: Array) -> None:
+    """A label without news, whose depth is -1, keeps its zeros."""
+    for slot in range(found.shape[1]):
+        own, reached = owner[slot], out[NEWS_DEPTH, slot]
+        for region in range(len(own)):
+            reached[region] = depths[own[region]]
+        likeness, like = found[LIKENESS, slot], out[LIKE_NEWS, slot]
+        nearness, near = found[NEARNESS, slot], out[NEAR_NEWS, slot]
+        for region in range(len(own)):
+            has_news = f32(reached[region] >= 0)
+            like[region] = has_news * (f32(3) + f32(0.35) * logarithm(likeness[region] + f32(1e-3)))
+            near[region] = has_news * (f32(3.5) + f32(0.35) * logarithm(nearness[region] + f32(1e-3)))
+            reached[region] = f32(0.7) * logarithm(f32(1) + max(reached[region], f32(0)) * f32(2))
+        for at, region in enumerate(news):
+            out[IS_NEWS, slot, region] += f32(3) * f32(own[region] == news_label[at])
