@@ -13,6 +13,7 @@ from .methods.atp import ATP
 from .methods.fused.slots import SLOTS
 from .methods.lgc import LGC
 from .regions.levels import SAMPLE_TYPES
+from .render.outlines import outlines
 from .segmenter import Segmenter
 
 
@@ -40,7 +41,15 @@ def warmup() -> None:
     for width in (np.uint8, np.uint16, np.uint32, np.uint64):
         Segmenter(image).scores(scribbles.astype(width), boxes=boxes)
         Segmenter(speck).segment(speck.astype(width))
-        Canvas(image, scribbles.astype(width), regions=4).stroke([(5, 15)], label=1)
+        _edit(Canvas(image, scribbles.astype(width), prior=mask, regions=40))
+        outlines(scribbles.astype(width), tolerance=1)
+
+
+def _edit(canvas: Canvas) -> None:
+    canvas.paint([(9, 2)], label=2)
+    canvas.stroke([(5, 15), (12, 12)], label=1)
+    canvas.stroke([(5, 15), (12, 12)], label=2)
+    canvas.stroke([(5, 15)], label=0)
 
 
 class _FirstCompile(event.Listener):

@@ -21,25 +21,24 @@ class Pen(NamedTuple):
 
     point: Array
     axis: int
-    label: int
 
 
 def trace(
     points: ArrayLike, label: int, radius: float, axis: Any, shape: Shape, pen: Pen | None
 ) -> tuple[Array, Pen | None]:
-    """The runs under a stroke that goes on from `pen`, and where it ends."""
+    """The runs under a stroke that goes on from `pen`, which may overlap, and where it ends."""
     check_weight("radius", radius)
     if axis is not None and axis not in range(3 if len(shape) == 3 else 1):
         raise ValueError(f"axis must be None or, in a volume, 0, 1 or 2, but is {axis!r}")
     path = _checked_path(points, shape)
     if len(path) == 0:
         return np.empty((0, 3), np.int64), pen
-    if pen is not None and pen.label == label:
+    if pen is not None:
         path = np.concatenate((pen.point, path))
     if axis is None:
         axis = 0 if len(shape) == 2 else _flat_axis(path, pen)
     runs = _runs_across(int(axis), path, float(radius), shape, as_int64(label))
-    return runs, Pen(path[-1:], int(axis), label)
+    return runs, Pen(path[-1:], int(axis))
 
 
 def _checked_path(points: ArrayLike, shape: Shape) -> Array:

@@ -1,51 +1,47 @@
 """`Canvas`: marks, labels and history for an editor."""
 
-from typing import NamedTuple, Self, Unpack
+import copy
+import os
+from collections.abc import Mapping
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..arrays import Array, as_codes, as_int64, from_codes, read_only
-from ..checks import Boxes, BoxMap
-from ..prompts.runs import FIRST, LENGTH, VALUE, changes_by, marked_runs, reversal, write_runs
-from ..prompts.tally import recount_marks
-from ..render.renderer import Shown, repaint
+from ..arrays import Array, as_codes, from_codes, read_only
+from ..checks import Box, Boxes
+from ..prompts.prior import GivenPrior, Prior
+from ..prompts.runs import VALUE
 from ..scene import Scene
-from ..segmenter import Options, Segmenter, segmenter_for
-from .brush import Pen, trace
+from ..segmenter import Options, Segmenter, check_prompts, segmenter_for
+from .areas import box_area, differences
+from .edit import Easel, Edit, first_picture
 from .history import History
-
-Slices = tuple[slice, ...]
-
-_NO_RUNS = np.empty((0, 3), np.int64)
-
-
-class _State(NamedTuple):
-    """All of a canvas but its two images. An edit ends by replacing it, so that no interrupt leaves half of one."""
-
-    table: Array  # see `tally`
-    boxes: BoxMap
-    history: History
-    shown: Shown | None  # what the labels show, if that is known
-    stroking: bool = False  # whether the last edit was a stroke, which the next may extend
-    pen: Pen | None = None
-    unfinished: Array | None = None  # the changes of an edit that has begun
+from .holdings import pick_witnesses
+from .journal import Brush, Journal, Slices, State
+from .locks import Locks, check_slices
+from .proposals import Posed
+from .scores import picture_scores
+from .sheet import undoing
 
 
 class Canvas:
-    """An image to draw on, whose labels always equal a fresh `segment` of its marks and boxes.
+    """An image to draw on, on which an edit keeps the work that is finished.
 
-    Every edit solves the region graph afresh, repaints only the pixels near what changed, and returns slices that
-    cover each changed label and mark. An edit that fails or is interrupted is made wholly or not at all. A canvas
-    serves one thread at a time, and a copy of one is independent of it.
+    A stroke only gives pixels to its own label, and only pixels connected to it: docs/canvas.md has all the rules.
+    Every edit returns slices that cover each changed label and mark. One that fails or is interrupted is made wholly
+    or not at all. A canvas serves one thread at a time, and a copy of one is independent of it.
 
     Parameters
     ----------
     image, **options
         As for `Segmenter`. Or `image` is a `Segmenter`, whose work is shared; the only option then is `background`.
-    scribbles, boxes
-        What to start from, which is copied. Labels have the dtype of `scribbles`, or uint16 without them.
+    scribbles, boxes, prior
+        What to start from, as for `segment`, which is copied. Labels have the dtype of `scribbles`, or else uint16.
+    local : bool
+        If False, the labels always equal a fresh `segment` of the prompts, locks and paint aside.
+    names : {label: str}
     history_steps, history_bytes
         The oldest steps to undo are forgotten past either cap.
 
@@ -68,6 +64,9 @@ class Canvas:
         scribbles: ArrayLike | None = None,
         *,
         boxes: Boxes | None = None,
+        prior: GivenPrior | None = None,
+        local: bool = True,
+        names: Mapping[int, str] | None = None,
         history_steps: int = 1000,
         history_bytes: int = 64 * 2**20,
         **options: Unpack[Options],
@@ -76,47 +75,85 @@ class Canvas:
             checks.check_label("history_steps", history_steps, least=0),
             checks.check_label("history_bytes", history_bytes, least=0),
         )
-        self._scene = _scene_of(image, scribbles, options)
-        start = np.zeros(self._scene.shape, np.uint16) if scribbles is None else scribbles
-        start = checks.check_pixel_map("scribbles", start, self._scene.shape)
-        self._dtype = start.dtype
-        self._marks = as_codes(start).copy()
-        self._labels = np.zeros_like(self._marks)
-        table = self._scene.tally(self._marks, self._dtype)
-        self._state = _State(table, checks.check_boxes(boxes, self._scene.shape, self._dtype), history, shown=None)
-        self._settle()
+        if not isinstance(local, bool | np.bool_):
+            raise TypeError(f"local must be True or False, but is {local!r}")
+        self.names = {} if names is None else names
+        scene = _scene_of(image, scribbles, options)
+        marks, clipped, rough = check_prompts(scribbles, boxes, prior, scene.shape, least=np.uint16)
+        self._dtype = marks.dtype
+        scene = scene.with_prior(copy.deepcopy(rough))
+        sheet, standing = first_picture(scene, as_codes(marks).copy(), marks.dtype, clipped)
+        easel = Easel(scene, pick_witnesses(scene.grid, scene.graph), bool(local))
+        self._journal = Journal(easel, sheet, State(standing, history))
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__)
-        twin._marks = self._marks.copy()
-        twin._labels = self._labels.copy()
+        twin.__dict__.update(self.__dict__, _journal=self._journal.copy(), _names=self.names.copy())
         return twin
 
     @property
     def labels(self) -> Array:
         """The result, as a read-only view of the image's shape. It is all 0 while nothing is marked."""
-        return self._view(self._labels)
+        return self._view(self._journal.sheet().labels)
 
     @property
     def scribbles(self) -> Array:
         """The marks, as a read-only view of the image's shape."""
-        return self._view(self._marks)
+        return self._view(self._journal.sheet().marks)
 
     @property
-    def boxes(self) -> BoxMap:
-        """Each boxed label's box, clipped to the image."""
-        return dict(self._state.boxes)
+    def painted(self) -> Array:
+        """Whether each pixel's label is from `paint`, as a read-only view."""
+        return read_only(self._journal.sheet().painted.view(bool).reshape(self.scene.shape))
+
+    @property
+    def boxes(self) -> dict[int, Box | list[Box]]:
+        """Each boxed label's box as a tuple, or its several as a list. They are clipped to the image."""
+        boxes = self._journal.state.standing.setup.boxes
+        return {label: own[0] if len(own) == 1 else list(own) for label, own in boxes.items()}
+
+    @property
+    def prior(self) -> Prior | None:
+        """The prior that the canvas started from, read-only."""
+        prior = self.scene.prior
+        if isinstance(prior, dict):
+            return {label: read_only(own) for label, own in prior.items()}
+        return None if prior is None else read_only(prior)
+
+    @property
+    def locked(self) -> tuple[int, ...]:
+        """The locked labels."""
+        return tuple(sorted(self._locks.labels))
+
+    @property
+    def locked_slices(self) -> dict[int, tuple[int, ...]]:
+        """The indices of the locked slices, for each axis that has any."""
+        pairs = sorted(self._locks.slices)
+        return {axis: tuple(index for own, index in pairs if own == axis) for axis in dict(pairs)}
+
+    @property
+    def names(self) -> dict[int, str]:
+        """A name for some labels. They are saved, but are no part of the history."""
+        return self._names
+
+    @names.setter
+    def names(self, names: Mapping[int, str]) -> None:
+        self._names = checks.check_names(names)
+
+    @property
+    def scene(self) -> Scene:
+        """The prepared image, with its options: see `Segmenter.scene`."""
+        return self._journal.easel.scene
 
     @property
     def can_undo(self) -> bool:
         """Whether there is a step to undo."""
-        return bool(self._state.history.done)
+        return bool(self._journal.state.history.done)
 
     @property
     def can_redo(self) -> bool:
         """Whether there is a step to redo."""
-        return bool(self._state.history.undone)
+        return bool(self._journal.state.history.undone)
 
     def stroke(
         self, points: ArrayLike, label: int, radius: float = 4, extend: bool = False, axis: int | None = None
@@ -125,102 +162,167 @@ class Canvas:
 
         Points are (row, col), or (slice, row, col) in a volume. There the brush is a disc across `axis`, by default
         the first axis on which all points agree. With `extend`, the stroke goes on from the end of the one just
-        drawn, and the two undo as one.
+        drawn, and the two are judged and undone as one.
         """
-        label = checks.check_label("label", label, self._dtype, least=0)
-        extend = extend and self._state.stroking
-        runs, pen = trace(points, label, radius, axis, self._scene.shape, self._state.pen if extend else None)
-        return self._edit(runs, self._state.boxes, extend=extend, stroking=True, pen=pen)
+        return self._journal.drag(Brush(Edit.mark, self._label(label, least=0)), points, radius, extend, axis)
+
+    def preview(
+        self, points: ArrayLike, label: int, radius: float = 4, extend: bool = False, axis: int | None = None
+    ) -> tuple[Slices, Array]:
+        """The slices that `stroke` would return, and the labels that it would leave there. It changes nothing."""
+        brush = Brush(Edit.mark, self._label(label, least=0))
+        where, labels = self._journal.try_drag(brush, points, radius, extend, axis)
+        return where, from_codes(labels, self._dtype)
+
+    def paint(
+        self, points: ArrayLike, label: int, radius: float = 4, extend: bool = False, axis: int | None = None
+    ) -> Slices:
+        """Give a label, or 0, to the pixels that `stroke` would mark and no others. The method learns nothing."""
+        return self._journal.drag(Brush(Edit.paint, self._label(label, least=0)), points, radius, extend, axis)
+
+    def mark(self, scribbles: ArrayLike) -> Slices:
+        """Take over whatever marks differ from the canvas's own, as one edit with the rules of `stroke`."""
+        given = checks.check_pixel_map("scribbles", scribbles, self.scene.shape)
+        for extreme in (given.min(), given.max()):
+            checks.check_label("a label in scribbles", extreme, self._dtype, least=0)
+        own = self._journal.sheet().marks
+        everywhere = box_area([(0, 0, 0, *own.shape)], own.shape)
+        runs = differences(as_codes(given.astype(self._dtype, copy=False)), own, everywhere)[:, : VALUE + 1].copy()
+        return self._journal.step(lambda edit: edit.mark(runs))
 
     def box(self, label: int, box: ArrayLike | None) -> Slices:
-        """Keep `label` to the half-open (top, left, bottom, right), or six numbers in a volume. None removes it."""
-        label = checks.check_label("label", label, self._dtype)
-        others = {other: corners for other, corners in self._state.boxes.items() if other != label}
-        own = {} if box is None else checks.check_boxes({label: box}, self._scene.shape, self._dtype)
-        return self._edit(_NO_RUNS, others | own)
+        """Keep `label` to the half-open (top, left, bottom, right), or six numbers in a volume, or a list of such.
+
+        It replaces the label's boxes. None removes them.
+        """
+        label = self._label(label)
+        own = {} if box is None else checks.check_boxes({label: box}, self.scene.shape, self._dtype)
+        return self._journal.step(lambda edit: edit.box(label, own.get(label, ())))
 
     def lock(self, label: int) -> Slices:
-        """Turn the pixels that now have `label` into marks, so that later strokes cannot take them."""
-        label = checks.check_label("label", label, self._dtype)
-        self._settle()
-        runs = marked_runs(self._labels)
-        return self._edit(runs[runs[:, VALUE] == as_int64(label)], self._state.boxes)
+        """Freeze a label, so that no pixel joins or leaves it."""
+        return self._set_locks(self._locks._replace(labels=self._locks.labels | {self._label(label)}))
+
+    def unlock(self, label: int) -> Slices:
+        """Let a label change again."""
+        return self._set_locks(self._locks._replace(labels=self._locks.labels - {self._label(label)}))
+
+    def lock_slices(self, indices: ArrayLike, axis: int = 0) -> Slices:
+        """Freeze some slices of a volume."""
+        slices = self._locks.slices | check_slices(indices, axis, self.scene.shape)
+        return self._set_locks(self._locks._replace(slices=slices))
+
+    def unlock_slices(self, indices: ArrayLike, axis: int = 0) -> Slices:
+        """Let some slices change again."""
+        slices = self._locks.slices - check_slices(indices, axis, self.scene.shape)
+        return self._set_locks(self._locks._replace(slices=slices))
+
+    def resolve(self) -> Slices:
+        """Solve afresh from all the prompts, as one step to undo. Locks and paint hold."""
+        return self._journal.step(Edit.resolve)
 
     def undo(self) -> Slices:
         """Take back the last step, if there is one."""
-        history = self._state.history
+        history = self._journal.state.history
         if not history.done:
-            return self._slices([])
+            return self._nowhere
         step = history.done[-1]
-        changes = self._changes_by(reversal(np.concatenate(step.changes)))
-        return self._apply(changes, step.boxes_before, history.after_undo())
+        return self._journal.replay(undoing(step.writes), step.before, history.after_undo())
 
     def redo(self) -> Slices:
         """Repeat the last step undone, if there is one."""
-        history = self._state.history
+        history = self._journal.state.history
         if not history.undone:
-            return self._slices([])
+            return self._nowhere
         step = history.undone[-1]
-        self._settle()
-        return self._apply(np.concatenate(step.changes), step.boxes_after, history.after_redo())
+        return self._journal.replay(step.writes, step.after, history.after_redo())
 
-    def _changes_by(self, runs: Array) -> Array:
-        self._settle()
-        return changes_by(self._marks.reshape(-1), runs)
+    def scores(self) -> Array:
+        """Each label's confidence, as `Segmenter.scores` gives it, with a plane too for any other label that shows.
 
-    def _edit(
-        self, runs: Array, boxes: BoxMap, extend: bool = False, stroking: bool = False, pen: Pen | None = None
-    ) -> Slices:
-        changes = self._changes_by(runs)
-        history = self._state.history.after_edit(changes, self._state.boxes, boxes, extend)
-        return self._apply(changes, boxes, history, stroking, pen)
+        The largest score is that of the pixel's label. Painted and locked pixels are certain.
+        """
+        sheet, standing = self._journal.sheet(), self._journal.state.standing
+        posed = Posed(self.scene, standing.table, read_only(sheet.marks), standing.setup.boxes, standing.roster)
+        return picture_scores(posed, sheet.labels, sheet.painted | self._journal.locked_pixels())
 
-    def _apply(
-        self, changes: Array, boxes: BoxMap, history: History, stroking: bool = False, pen: Pen | None = None
-    ) -> Slices:
-        """Change the marks and the boxes, and update the labels. Returns the slices to redraw."""
-        scene, before = self._scene, self._state
-        if len(changes) == 0 and boxes == before.boxes:
-            self._state = _State(before.table, boxes, history, before.shown, stroking, pen)
-            return self._slices([])
-        table, touched = recount_marks(scene.grid, len(scene.graph.size), before.table, changes)
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write all but the image and the history to an `.npz` file, which is replaced wholly or not at all."""
+        from .saved import Saved, options_of, thumbnail_of, write_saved
+
+        history = self._journal.state.history
+        own = {
+            "local": self._journal.easel.is_local,
+            "history_steps": history.most_steps,
+            "history_bytes": history.most_bytes,
+        }
+        saved = Saved(
+            scribbles=self.scribbles,
+            boxes=self.boxes,
+            names=checks.check_names(self.names),
+            options=options_of(self.scene) | own,
+            prior=self.prior,
+            labels=self.labels,
+            painted=self.painted,
+            locked=self.locked,
+            locked_slices=self.locked_slices,
+            thumbnail=thumbnail_of(self.scene.grid.levels),
+        )
+        write_saved(path, saved)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], image: ArrayLike | Segmenter, **options: Any) -> Self:
+        """The canvas that was saved, with the same picture. `options` replace its own, from the next edit on.
+
+        >>> import fastseg, pathlib, skimage.data, tempfile
+        >>> image = skimage.data.coffee()
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "coffee.npz")
+        ...     fastseg.Canvas(image, boxes={2: (10, 70, 395, 490)}).save(path)
+        ...     fastseg.Canvas.load(path, image).boxes
+        {2: (10, 70, 395, 490)}
+        """
+        from .saved import check_image_of, options_for, read_saved
+
+        saved = read_saved(path)
         try:
-            self._state = before._replace(unfinished=changes)
-            write_runs(self._marks.reshape(-1), changes)
-            prompts = scene.prompts(table, read_only(self._marks), boxes)
-            labels = scene.solve(prompts).label
-            self._state = before._replace(unfinished=changes, shown=None)
-            shown, corners = repaint(scene, prompts, labels, before.shown, touched, self._labels)
-            self._state = _State(table, boxes, history, shown, stroking, pen)
-        finally:
-            self._settle()
-        if len(changes) and scene.grid.mask.size:  # marks outside the mask change no label, yet must be drawn
-            corners += self._corners(changes)
-        return self._slices(corners)
+            options = {"names": saved.names} | options_for(saved, image, options)
+            check_image_of(saved, image, options)
+            canvas = cls(image, saved.scribbles, boxes=saved.boxes, prior=saved.prior, **options)
+            if saved.labels is not None and saved.painted is not None:
+                canvas._show(saved.labels, saved.painted, saved.locked, saved.locked_slices)
+        except ValueError as error:
+            raise ValueError(f"cannot load {os.fspath(path)!r}: {error}") from None
+        return canvas
 
-    def _settle(self) -> None:
-        """Take back an unfinished edit. Should this be interrupted too, the next use of the images does it again."""
-        if self._state.unfinished is not None:
-            write_runs(self._marks.reshape(-1), reversal(self._state.unfinished))
-            self._state = self._state._replace(unfinished=None)
-        if self._state.shown is None:
-            prompts = self._scene.prompts(self._state.table, read_only(self._marks), self._state.boxes)
-            labels = self._scene.solve(prompts).label
-            shown, _ = repaint(self._scene, prompts, labels, None, np.ones(len(labels), bool), self._labels)
-            self._state = self._state._replace(shown=shown)
+    def _show(self, labels: Array, painted: Array, locked: Any, locked_slices: Mapping[int, Any]) -> None:
+        """Start from a picture that was saved."""
+        scene, sheet, state = self.scene, self._journal.sheet(), self._journal.state
+        for name, given, layer in (("labels", labels, sheet.labels), ("painted", painted != 0, sheet.painted)):
+            layer[:] = as_codes(checks.check_pixel_map(name, given, scene.shape))
+            if scene.grid.mask.size:
+                layer *= scene.grid.mask
+        slices = (pair for axis, own in locked_slices.items() for pair in check_slices(own, axis, scene.shape))
+        setup = state.standing.setup._replace(locks=Locks(frozenset(map(self._label, locked)), frozenset(slices)))
+        standing = state.standing._replace(setup=setup, shown=None, has_paint=bool(painted.any()))
+        self._journal.state = state._replace(standing=standing)
 
-    def _corners(self, changes: Array) -> list[list[int]]:
-        firsts = changes[:, FIRST]
-        ends = np.unravel_index([firsts, firsts + changes[:, LENGTH] - 1], self._marks.shape)
-        return [[along.min() for along in ends], [along.max() + 1 for along in ends]]
+    @property
+    def _locks(self) -> Locks:
+        return self._journal.state.standing.setup.locks
 
-    def _slices(self, corners: list[list[int]]) -> Slices:
-        spans = [slice(int(min(along)), int(max(along))) for along in zip(*(corners or [[0, 0, 0]]), strict=True)]
-        return tuple(spans[-len(self._scene.shape) :])
+    @property
+    def _nowhere(self) -> Slices:
+        return (slice(0, 0),) * len(self.scene.shape)
+
+    def _set_locks(self, locks: Locks) -> Slices:
+        return self._journal.step(lambda edit: edit.lock(locks))
+
+    def _label(self, label: int, least: int = 1) -> int:
+        return checks.check_label("label", label, self._dtype, least)
 
     def _view(self, codes: Array) -> Array:
-        self._settle()
-        return read_only(from_codes(codes, self._dtype).reshape(self._scene.shape))
+        return read_only(from_codes(codes, self._dtype).reshape(self.scene.shape))
 
 
 def _scene_of(image: ArrayLike | Segmenter, scribbles: ArrayLike | None, options: Options) -> Scene:

@@ -2,18 +2,27 @@
 
 from typing import NamedTuple
 
-from ..arrays import Array
 from ..checks import BoxMap
+from .locks import Locks
+from .sheet import Write
 
-_OVERHEAD = 256  # about the bytes of the Python objects around an array
+_OVERHEAD = 128  # about the bytes of the Python objects around an array, or around a step
+_BOXED_LABEL = 40  # and of an entry in a dict
+
+
+class Setup(NamedTuple):
+    """What an edit can change besides pixels."""
+
+    boxes: BoxMap
+    locks: Locks
 
 
 class Step(NamedTuple):
     """One thing to undo."""
 
-    changes: tuple[Array, ...]  # see `runs`, in the order that they were written
-    boxes_before: BoxMap
-    boxes_after: BoxMap
+    writes: tuple[Write, ...]
+    before: Setup
+    after: Setup
     bytes: int
 
 
@@ -26,15 +35,16 @@ class History(NamedTuple):
     undone: tuple[Step, ...] = ()
     done_bytes: int = 0
 
-    def after_edit(self, changes: Array, boxes_before: BoxMap, boxes_after: BoxMap, extend: bool) -> "History":
+    def after_edit(self, writes: tuple[Write, ...], before: Setup, after: Setup, extend: bool) -> "History":
         """With one more step, or with the last one extended. Either ends the chance to redo."""
         if extend and not self.done:  # a stroke that outgrew the cap cannot be undone in part
             return self._with((), (), 0)
-        added = changes.nbytes + _OVERHEAD
+        added = _OVERHEAD + sum(write.changes.nbytes + _OVERHEAD for write in writes)
+        if after.boxes is not before.boxes:
+            added += _BOXED_LABEL * len(after.boxes)
         kept = self.done[:-1] if extend else self.done
-        start = self.done[-1] if extend else Step((), boxes_before, boxes_after, 0)
-        own = changes.copy()  # without the spare rows that it may be a view of
-        done = (*kept, Step((*start.changes, own), start.boxes_before, boxes_after, start.bytes + added))
+        start = self.done[-1] if extend else Step((), before, after, 0)
+        done = (*kept, Step(start.writes + writes, start.before, after, start.bytes + added))
         done_bytes = self.done_bytes + added
         forgotten = 0
         while len(done) - forgotten > self.most_steps or done_bytes > self.most_bytes:

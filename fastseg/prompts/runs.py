@@ -40,13 +40,13 @@ def marked_runs(marks: Array) -> Array:
 
 
 def changes_by(flat: Array, runs: Array) -> Array:
-    """What writing `runs`, which may overlap, would change. It leaves `flat` as it is."""
-    return collect_rows(_try_runs, flat, runs, room=64 + 4 * len(runs), columns=4)
+    """What writing `runs`, which do not overlap, would change."""
+    return collect_rows(_list_changes, flat, runs, room=64 + 4 * len(runs), columns=4)
 
 
 def reversal(changes: Array) -> Array:
-    """The runs that take changes back, whether or not they were made."""
-    return changes[::-1].take((FIRST, LENGTH, OLD_VALUE), axis=1)
+    """The changes that take back others, which do not overlap."""
+    return changes.take((FIRST, LENGTH, OLD_VALUE, VALUE), axis=1)
 
 
 @helper
@@ -91,24 +91,20 @@ def _find_runs(flat: Array, words: Array, width: int, at: int, end: int, runs: A
 
 
 @kernel
-def _try_runs(flat: Array, runs: Array, changes: Array) -> int:
-    """Write the runs, so that each sees those before it, and then take them back."""
+def _list_changes(flat: Array, runs: Array, changes: Array) -> int:
+    """Count the changes, and store as many as fit."""
     count = 0
     for run in range(len(runs)):
         at = runs[run, FIRST]
         end = at + runs[run, LENGTH]
-        while at < end and count < len(changes):
+        while at < end:
             first = at
             old = flat[u64(at)]
             while at < end and flat[u64(at)] == old:
                 at += 1
             if np.int64(old) != runs[run, VALUE]:
-                _fill(flat, first, at - first, runs[run, VALUE])
-                changes[count, FIRST] = first
-                changes[count, LENGTH] = at - first
-                changes[count, VALUE] = runs[run, VALUE]
-                changes[count, OLD_VALUE] = np.int64(old)
+                if count < len(changes):
+                    changes[count, FIRST], changes[count, LENGTH] = first, at - first
+                    changes[count, VALUE], changes[count, OLD_VALUE] = runs[run, VALUE], np.int64(old)
                 count += 1
-    for change in range(count - 1, -1, -1):
-        _fill(flat, changes[change, FIRST], changes[change, LENGTH], changes[change, OLD_VALUE])
-    return count if count < len(changes) else 4 * count
+    return count

@@ -20,18 +20,13 @@ _LINK = -1
 def count_marks(grid: Grid, regions: int, runs: Array) -> Array:
     """The table of some runs."""
     blank = np.empty((0, COLOUR + len(grid.colours)), np.int64)
-    return _tallied(grid, blank, runs, np.zeros(regions, bool))
+    return recount_marks(grid, blank, runs, np.zeros(regions, bool))
 
 
-def recount_marks(grid: Grid, regions: int, table: Array, changes: Array) -> tuple[Array, Array]:
-    """A table after changes to its marks, and whether those touch each region."""
-    touched = np.zeros(regions, bool)
-    return _tallied(grid, table, changes, touched), touched
-
-
-def _tallied(grid: Grid, earlier: Array, runs: Array, touched: Array) -> Array:
-    room = len(earlier) + 512 + min(2 * len(touched), 8 * len(runs))
-    return collect_rows(_tally, grid, earlier, runs, touched, room=room, columns=earlier.shape[1])
+def recount_marks(grid: Grid, table: Array, changes: Array, touched: Array) -> Array:
+    """A table after changes to its marks. `touched` has a flag for each region at least, and gains theirs."""
+    room = len(table) + 512 + min(2 * len(touched), 8 * len(changes))
+    return collect_rows(_tally, grid, table, changes, touched, room=room, columns=table.shape[1])
 
 
 @helper

@@ -1,0 +1,128 @@
+"""What the method would make of a canvas. Each proposal is painted only where it can matter."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, as_int64
+from ..checks import BoxMap
+from ..prompts.boxes import add_boxes, box_rows
+from ..prompts.drafts import draft_of, hints_of
+from ..prompts.form import Prompts
+from ..prompts.gather import marks_of
+from ..prompts.roster import Roster
+from ..prompts.tally import LABEL
+from ..render.details import trace_details
+from ..render.renderer import Shown, paint_tiles
+from ..render.tiles import PLAIN, flags_near, tile_flags
+from ..scene import Scene
+from .areas import flag_regions, parts_where, tile_area, widen_to_unshared
+from .connection import flag_reached
+
+OWN, OTHERS = range(2)
+"""The two labels of a correction."""
+
+
+class Posed(NamedTuple):
+    """A canvas as the method sees it."""
+
+    scene: Scene
+    table: Array  # see `tally`
+    marks: Array
+    boxes: BoxMap
+    roster: Roster
+
+
+class Proposal(NamedTuple):
+    labels: Array  # like the marks, but undefined outside the area
+    area: Array
+
+
+def afresh(posed: Posed, earlier: Shown | None, stale: Array) -> tuple[Proposal, Shown]:
+    """The result of a fresh call, wherever it can differ from an `earlier` one or lies near a `stale` region."""
+    scene = posed.scene
+    prompts = scene.prompts(posed.table, posed.marks, posed.boxes, posed.roster)
+    labels = scene.solve(prompts).label
+    details = trace_details(scene, prompts, labels)
+    shown = Shown.of(prompts, labels, details)
+    changed = shown.changed_since(earlier, stale[:-1])
+    flags = tile_flags(scene.grid, PLAIN) if changed is None else flags_near(scene.grid, changed)
+    return Proposal(paint_tiles(scene, prompts, labels, details, flags), tile_area(scene.grid, flags)), shown
+
+
+def within(posed: Posed, area: Array) -> Proposal:
+    """A fresh result in some area, from all the marks but only the boxes near it."""
+    scene = posed.scene
+    boxes, roster = _boxes_near(posed, area)
+    prompts = scene.prompts(posed.table, posed.marks, boxes, roster)
+    labels = scene.solve(prompts).label
+    flags = flags_near(scene.grid, _regions_under(scene, area))
+    painted = paint_tiles(scene, prompts, labels, trace_details(scene, prompts, labels), flags)
+    return Proposal(painted, parts_where(area, scene.grid.mask, True) if scene.grid.mask.size else area)
+
+
+def _boxes_near(posed: Posed, area: Array) -> tuple[BoxMap, Roster]:
+    """The boxes within the area's own size of it. A label that has other prompts keeps one, and so stays an object."""
+    scene, roster = posed.scene, posed.roster
+    corners = np.array((*posed.marks.shape, 0, 0, 0))
+    widen_to_unshared(area, area[:0], posed.marks.shape, corners)
+    low, high = corners.reshape(2, 3)
+    pairs = [(value, box) for value, boxes in posed.boxes.items() for box in boxes]
+    starts, stops = box_rows([box for _, box in pairs]).reshape(-1, 2, 3).transpose(1, 0, 2)
+    near: BoxMap = {}
+    for at in np.flatnonzero(((starts < 2 * high - low) & (stops > 2 * low - high)).all(axis=1)).tolist():
+        value, box = pairs[at]
+        near[value] = (*near.get(value, ()), box)
+    needed = {*posed.table[:, LABEL].tolist(), *(scene.sketch.values if scene.sketch else ()), roster.background}
+    far = {value: boxes[:1] for value, boxes in posed.boxes.items() if as_int64(value) in needed}
+    needed.update(map(as_int64, near))
+    return far | near, roster._replace(values=[value for value in roster.values if value in needed])
+
+
+def is_established(scene: Scene, stroke: Array, held: Array) -> bool:
+    """Whether a stroke's label has `held` anything so far, on those islands of the mask that the stroke touches."""
+    island = scene.graph.island
+    return bool((held if island is None else held[np.isin(island, island[_regions_under(scene, stroke)])]).any())
+
+
+def correction(posed: Posed, stroke: Array, value: int, held: Array) -> Proposal:
+    """What a `stroke` adds to its label, given the share of each region that this has `held`.
+
+    It is a question of that label against all others, so no box is solved again, and only its value means anything.
+    """
+    scene = posed.scene
+    is_changed = _regions_under(scene, stroke)
+    news = is_changed.nonzero()[0]
+    prompts = _correction_prompts(posed, news, value, held)
+    assert prompts.draft is not None
+    labels = prompts.draft.label.copy()
+    is_wanted = scene.method.solve(scene.grid, scene.graph, scene.prepared, prompts).label < labels
+    flag_reached(scene.graph.links, news, is_wanted, is_changed)
+    labels[is_changed & is_wanted] = OWN
+
+    details = trace_details(scene, prompts, labels)
+    flags = flags_near(scene.grid, is_changed | (details.digest != 0))
+    return Proposal(paint_tiles(scene, prompts, labels, details, flags), tile_area(scene.grid, flags))
+
+
+def _correction_prompts(posed: Posed, news: Array, value: int, held: Array) -> Prompts:
+    grid, graph, ground = posed.scene.grid, posed.scene.graph, posed.roster.background
+    is_other = posed.table[:, LABEL] != value
+    marks = marks_of(grid, posed.table, is_other.astype(np.int32), posed.marks)
+    drafted = (held <= 0.5).astype(np.int32)
+    draft = draft_of(
+        graph, drafted, np.maximum(held, 1 - held), news, np.full(len(news), OWN, np.int32), is_rough=False
+    )
+    values = np.array([value, 2 if value == 1 else 1])
+    prompts = Prompts(values, -1 if ground is None else OWN if ground == value else OTHERS, marks, draft=draft)
+    if prompts.background != OTHERS and not is_other.any():
+        prompts = prompts._replace(hints=hints_of(draft, prompts, np.array([False, True])))
+    if boxes := posed.boxes.get(value % 2**64):
+        prompts = add_boxes(prompts, np.full(len(boxes), OWN, np.int32), box_rows(boxes), grid, graph, weights=None)
+    return prompts
+
+
+def _regions_under(scene: Scene, runs: Array) -> Array:
+    flags = np.zeros(len(scene.graph.size) + 1, bool)
+    flag_regions(scene.grid, runs, flags)
+    return flags[:-1]
