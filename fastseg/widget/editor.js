@@ -25,7 +25,7 @@ const BUTTONS = {
   fullScreen: ["Full screen", "M14 4h6v6M20 4l-6 6M10 20H4v-6M4 20l6-6"],
   add: ["New label (N)", "M12 5v14M5 12h14"],
   rename: ["Rename the label (R)", "M4 7V5h11v2M9.5 5v14M7 19h5M19 10v9M17 10h4M17 19h4"],
-  lock: ["Lock the label (L): its pixels become marks", "M5 11h14v9H5zM8 11V8a4 4 0 018 0v3"],
+  lock: ["Lock or unlock the label (L): no pixel joins or leaves it", "M5 11h14v9H5zM8 11V8a4 4 0 018 0v3"],
 };
 const KEYS = {
   b: "brush", e: "eraser", x: "box", h: "pan", n: "add", r: "rename", l: "lock", f: "fit", v: "peek",
@@ -454,7 +454,7 @@ class Contrast {
 
 class Editor {
   constructor(model, root) {
-    Object.assign(this, { model, root, image: model.get("_image_info"), boxes: new Map(), parts: {} });
+    Object.assign(this, { model, root, image: model.get("_image_info"), boxes: new Map(), locked: [], parts: {} });
     Object.assign(root, { className: "fastseg", tabIndex: 0, innerHTML: TEMPLATE });
     const { parts } = this;
     for (const part of root.querySelectorAll("[name], [data-part]")) parts[part.name ?? part.dataset.part] = part;
@@ -638,7 +638,7 @@ class Editor {
   boxBetween(...corners) {
     const { viewport, axis, image: { shape } } = this;
     const [a, b] = corners.map((corner) => viewport.toImage(corner).map((at, i) => clamp(at, 0, viewport.shape[i])));
-    const old = this.boxes.get(this.label);
+    const old = this.boxes.get(this.label)?.[0];
     return [
       ...this.withDepth(pair((i) => Math.round(Math.min(a[i], b[i]))), old?.[axis] ?? 0),
       ...this.withDepth(pair((i) => Math.round(Math.max(a[i], b[i]))), old?.[axis + 3] ?? shape[axis]),
@@ -658,6 +658,8 @@ class Editor {
     parts.undo.disabled = !reply.can_undo;
     parts.redo.disabled = !reply.can_redo;
     this.boxes = new Map(reply.boxes);
+    this.locked = reply.locked;
+    this.showLocks();
     if (wanted.axis !== this.axis) return;
     if (picture) this.showFrame(wanted, reply, labels, marks, picture);
     else if (labels && this.frame) {
@@ -703,7 +705,12 @@ class Editor {
       return chip;
     }));
     this.chooseAddedLabel();
+    this.showLocks();
     this.recolor();
+  }
+
+  showLocks() {
+    for (const chip of this.parts.labels.children) chip.classList.toggle("fastseg-locked", this.locked.includes(Number(chip.value)));
   }
 
   recolor() {
@@ -718,17 +725,16 @@ class Editor {
 
   showBoxes(draft) {
     const { plane, axis, parts, image: { shape } } = this;
-    const boxes = draft ? new Map(this.boxes).set(this.label, draft) : this.boxes;
+    const boxes = draft ? new Map(this.boxes).set(this.label, [draft]) : this.boxes;
     const index = parts.slice.valueAsNumber;
-    parts.boxes.replaceChildren(...this.brushes.flatMap(({ label, color }) => {
-      const box = boxes.get(label);
-      if (!box || (shape.length === 3 && !(box[axis] <= index && index < box[axis + 3]))) return [];
+    parts.boxes.replaceChildren(...this.brushes.flatMap(({ label, color }) => (boxes.get(label) ?? []).flatMap((box) => {
+      if (shape.length === 3 && !(box[axis] <= index && index < box[axis + 3])) return [];
       const [[top, left], [bottom, right]] = [0, shape.length].map((at) => this.viewport.toScreen(plane.map((i) => box[at + i])));
       const path = document.createElementNS(parts.boxes.namespaceURI, "path");
       path.setAttribute("d", `M${left} ${top}H${right}V${bottom}H${left}z`);
       path.style.stroke = cssColor(color);
       return [path];
-    }));
+    })));
   }
 
   /** Shows the stroke ahead of a slow kernel, until it has caught up. */

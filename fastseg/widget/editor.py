@@ -1,7 +1,6 @@
 """The kernel's half of the editor: it applies the browser's edits to a Canvas, and returns what changed."""
 
 import threading
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +8,12 @@ import anywidget
 import numpy as np
 import traitlets
 
-from ..checks import BoxMap, check_image, check_mask, spatial_layout
+from ..checks import Box, spatial_layout
 from ..editing.canvas import Canvas
 from ..io.raster import FilePath
 from ..palette import display_color
 from .display import Picture, Window, row_runs
 from .names import free_label, marked_labels, name_brushes
-from .session import Session, write_session
 
 Message = dict[str, Any]
 
@@ -37,26 +35,18 @@ class Editor(anywidget.AnyWidget):
     _image_info = traitlets.Dict(read_only=True).tag(sync=True)
     _brushes: traitlets.List[Message] = traitlets.List(read_only=True).tag(sync=True)
 
-    def __init__(
-        self,
-        image: np.ndarray,
-        scribbles: np.ndarray | None,
-        boxes: Mapping[int, Sequence[int]] | None,
-        names: dict[int, str],
-        options: dict[str, Any],
-    ) -> None:
-        self._canvas = Canvas(image, scribbles, boxes=boxes, **options)
-        shape = self._canvas.labels.shape
-        _, channel_axis = spatial_layout(image.shape, options.get("channel_axis", "auto"), shape)
-        mask, spacing = options.get("mask"), options.get("spacing")
-        inside = check_mask(mask, *check_image(image, channel_axis))
-        self._picture = Picture(np.asarray(image), channel_axis, None if inside is None else inside.reshape(shape))
-        self._background = options["background"]
+    def __init__(self, image: np.ndarray, canvas: Canvas) -> None:
+        self._canvas = canvas
+        scene = canvas.scene
+        shape, mask = scene.shape, scene.grid.mask
+        _, channel_axis = spatial_layout(image.shape, scene.channel_axis, None)
+        self._picture = Picture(np.asarray(image), channel_axis, mask.reshape(shape) if mask.size else None)
+        self._background = scene.background
         self._stroking_view = None
         # JupyterLab delivers a widget's messages on another thread than the one that runs cells.
         self._mutex = threading.Lock()
-        self._offer({*marked_labels(self._canvas.scribbles), *self._canvas.boxes}, names)
-        spacing = np.broadcast_to(1 if spacing is None else spacing, len(shape)).tolist()
+        self._offer({*marked_labels(canvas.scribbles), *marked_labels(canvas.labels), *canvas.boxes}, canvas.names)
+        spacing = scene.spacing[-len(shape) :]
         self.set_trait("_image_info", {"shape": shape, "spacing": spacing, "channels": list(self._picture.channels)})
         super().__init__()
         self.on_msg(self._receive)
@@ -74,10 +64,10 @@ class Editor(anywidget.AnyWidget):
             return self._canvas.scribbles.copy()
 
     @property
-    def boxes(self) -> BoxMap:
-        """Each boxed label's (top, left, bottom, right), half-open. Six numbers in a volume."""
+    def boxes(self) -> dict[int, Box | list[Box]]:
+        """Each boxed label's (top, left, bottom, right), half-open, or a list of them. Six numbers in a volume."""
         with self._mutex:
-            return dict(self._canvas.boxes)
+            return self._canvas.boxes
 
     @property
     def names(self) -> dict[int, str]:
@@ -85,7 +75,7 @@ class Editor(anywidget.AnyWidget):
         return {brush["label"]: brush["name"] for brush in self._brushes}
 
     def save(self, path: FilePath) -> None:
-        """Write the marks, boxes and names to an `.npz` file, for `fastseg.edit(image, resume=path)`.
+        """Write the work to an `.npz` file as `Canvas.save` does, for `fastseg.edit(image, resume=path)`.
 
         Examples
         --------
@@ -98,11 +88,10 @@ class Editor(anywidget.AnyWidget):
         {1: 'Background', 2: 'cup'}
         """
         with self._mutex:
-            canvas = self._canvas
-            write_session(path, Session(canvas.scribbles, canvas.boxes, self.names, self._background))
+            self._canvas.save(path)
 
     def _offer(self, labels: set[int], names: dict[int, str]) -> None:
-        names = name_brushes(labels, names, self._background, self._canvas.scribbles.dtype)
+        names = self._canvas.names = name_brushes(labels, names, self._background, self._canvas.scribbles.dtype)
         brushes = [
             {
                 "label": label,
@@ -124,7 +113,8 @@ class Editor(anywidget.AnyWidget):
             finally:
                 # The browser sends nothing more until it is answered.
                 canvas = self._canvas
-                reply.update(boxes=list(canvas.boxes.items()), can_undo=canvas.can_undo, can_redo=canvas.can_redo)
+                boxes = [(label, own if isinstance(own, list) else [own]) for label, own in canvas.boxes.items()]
+                reply.update(boxes=boxes, locked=canvas.locked, can_undo=canvas.can_undo, can_redo=canvas.can_redo)
                 self.send(reply, [*buffers, bytes(request["padding"])])
 
     def _try(self, edit: Message, reply: Message) -> tuple[slice, ...] | None:
@@ -141,12 +131,14 @@ class Editor(anywidget.AnyWidget):
         extend = edit.get("extend", False) and self._stroking_view == reply["view"]
         self._stroking_view = reply["view"]
         match edit["kind"]:
+            case "stroke" | "box" if edit["label"] in canvas.locked:
+                raise ValueError(f"{self.names[edit['label']]} is locked: press L to unlock it")
             case "stroke":
                 return canvas.stroke(edit["points"], edit["label"], edit["radius"], extend, edit["axis"])
             case "box":
                 return canvas.box(edit["label"], edit["box"])
             case "lock":
-                return canvas.lock(edit["label"])
+                return (canvas.unlock if edit["label"] in canvas.locked else canvas.lock)(edit["label"])
             case "undo":
                 return canvas.undo()
             case "redo":

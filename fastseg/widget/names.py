@@ -5,18 +5,11 @@ from itertools import count
 
 import numpy as np
 
-from ..checks import check_label
+from ..checks import as_numbers, check_label
+from ..prompts.prior import GivenPrior
 
 MAX_LABEL = 2**32 - 1
 """The browser holds labels in 32 bits at most."""
-
-
-def checked_names(names: object) -> dict[int, str]:
-    if not isinstance(names, Mapping) or not all(
-        isinstance(label, int | np.integer) and isinstance(name, str) for label, name in names.items()
-    ):
-        raise TypeError(f"names is {names!r}, but must map labels to text, as in {{2: 'cat', 3: 'dog'}}")
-    return {int(label): name for label, name in names.items()}
 
 
 def marked_labels(scribbles: np.ndarray) -> set[int]:
@@ -27,10 +20,22 @@ def free_label(taken: Collection[int]) -> int:
     return next(label for label in count(1) if label not in taken)
 
 
-def default_background(scribbles: np.ndarray | None, boxes: Collection[int]) -> int:
+def objects_of(prior: GivenPrior | None) -> set[int]:
+    """A prior's labels. One that leaves no pixel over has its ground among them, and so tells of no objects."""
+    if prior is None or isinstance(prior, Mapping):
+        return set(prior or ())
+    labels = np.ceil(as_numbers("prior", prior))
+    return (
+        set()
+        if labels.all() and labels.max(initial=0) > 1
+        else set(map(int, marked_labels(labels[np.isfinite(labels)])))
+    )
+
+
+def default_background(scribbles: np.ndarray | None, objects: Collection[int]) -> int:
     """1, unless the caller has plainly used 1 for an object."""
-    used = (set() if scribbles is None else marked_labels(scribbles)) | set(boxes)
-    return free_label(used) if used == {1} or 1 in boxes else 1
+    used = (set() if scribbles is None else marked_labels(scribbles)) | set(objects)
+    return free_label(used) if used == {1} or 1 in objects else 1
 
 
 def name_brushes(
