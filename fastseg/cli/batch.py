@@ -20,6 +20,8 @@ class _Progress(tqdm):
 
 
 def run(options: Namespace) -> int:
+    if not (options.scribbles or options.prior):
+        raise ValueError("give a folder of scribbles after that of the images, or --prior")
     method = choose_method(options)
     Naming(dict(options.colors or []))  # a mistake here would fail every image
     paired, problems = pair_files(options)
@@ -29,7 +31,10 @@ def run(options: Namespace) -> int:
     jobs = [job for job in paired if not (options.resume and all(map(Path.is_file, job.outputs.values())))]
     if jobs and not options.scheduler:  # compile once, and not in every worker
         segment_announcing(
-            np.zeros((16, 16, 3), np.uint8), np.diag(np.repeat(np.array([1, 2], np.uint8), 8)), method=method
+            np.zeros((16, 16, 3), np.uint8),
+            np.diag(np.repeat(np.array([1, 2], np.uint8), 8)),
+            method=method,
+            prior=options.prior and np.tri(16, dtype=bool),
         )
 
     labels: set[int] = set()
@@ -53,7 +58,7 @@ def run(options: Namespace) -> int:
 
 def _make_folders(jobs: list[Job], options: Namespace) -> None:
     folders = sorted({path.parent for job in jobs for path in job.outputs.values()})
-    inputs = [options.images, options.scribbles, options.mask, options.regions]
+    inputs = [options.images, options.scribbles, options.mask, options.regions, options.prior]
     for folder in folders:
         if any(isinstance(path, Path) and same_file(folder, path) for path in inputs):
             raise ValueError(f"cannot write to {folder}: it is one of the input folders; choose another")

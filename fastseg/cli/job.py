@@ -19,7 +19,7 @@ from ..io.output import check_output, same_file
 from ..io.pictures import CUTOUT_EXTENSIONS, OVERLAY_EXTENSIONS, likely_background
 from ..methods import method_class
 from .messages import say_compiling
-from .reading import label_boxes, read_mask, read_pair, read_regions
+from .reading import label_boxes, read_mask, read_pair, read_regions, read_rough
 
 _EXTENSIONS = {
     "labels": LABEL_EXTENSIONS,
@@ -34,15 +34,16 @@ class Job:
     """The paths for one image. `outputs` maps "labels", "overlay", "cutout" and "coco" to theirs."""
 
     image: Path
-    scribbles: Path | None
     outputs: dict[str, Path]
+    scribbles: Path | None = None
     mask: Path | None = None
     regions: Path | None = None
+    prior: Path | None = None
 
 
 class Outcome(NamedTuple):
     labels: list[int]
-    """Those that were marked or boxed."""
+    """Those that were marked, boxed or in the prior."""
     left_out: int | None
     """The label that the cut-out left out, if there is a cut-out."""
 
@@ -54,11 +55,13 @@ def run_job(job: Job, options: Namespace) -> Outcome:
     if len(shape) == 3:
         _check_volume_outputs(job)
     marked = [] if scribbles is None else [label for label in distinct(scribbles).tolist() if label]
-    if not marked and not options.box:
+    if not (marked or options.box or job.prior):
         raise ValueError(f"{job.scribbles} holds no marks; draw at least one stroke, or give --box")
-    boxes = label_boxes(options.box, scribbles, marked, options.background)
-    if scribbles is not None and max(boxes, default=0) > np.iinfo(scribbles.dtype).max:
-        scribbles = scribbles.astype(np.min_scalar_type(max(boxes)))
+    prior, sketched = read_rough(job.prior, header, options) if job.prior else (None, [])
+    boxes = label_boxes(options.box, scribbles, marked, sketched, options.background)
+    prompted = sorted({*marked, *boxes, *sketched})
+    if scribbles is not None and max(prompted, default=0) > np.iinfo(scribbles.dtype).max:
+        scribbles = scribbles.astype(np.min_scalar_type(prompted[-1]))
     like = job.image if (header.spacing or header.resolution) and header.shape == shape else None
     labels = segment_announcing(
         image,
@@ -67,6 +70,7 @@ def run_job(job: Job, options: Namespace) -> Outcome:
         channel_axis=-1 if image.ndim > len(shape) else None,
         background=options.background,
         boxes=boxes or None,
+        prior=prior,
         regions=read_regions(job.regions, header, shape) if job.regions else options.regions,
         mask=read_mask(job.mask, header, shape) if job.mask else None,
         spacing=options.spacing or (header.spacing if like else None),
@@ -81,7 +85,7 @@ def run_job(job: Job, options: Namespace) -> Outcome:
     if "coco" in job.outputs:
         write_coco(job.outputs["coco"], labels, background=options.background, file_name=job.image.name)
     write_labels(job.outputs["labels"], labels, like)
-    return Outcome(sorted({*marked, *boxes}), left_out)
+    return Outcome(prompted, left_out)
 
 
 def segment_announcing(image: Array, scribbles: Array | None, **options: Any) -> Array:
@@ -105,7 +109,7 @@ def choose_method(options: Namespace) -> Any:
 
 
 def _check_outputs(job: Job) -> None:
-    inputs = [path for path in (job.image, job.scribbles, job.mask, job.regions) if path]
+    inputs = [path for path in (job.image, job.scribbles, job.mask, job.regions, job.prior) if path]
     paths = list(job.outputs.values())
     for index, (name, path) in enumerate(job.outputs.items()):
         check_output(path, _EXTENSIONS[name], inputs)

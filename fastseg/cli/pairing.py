@@ -12,16 +12,19 @@ _LABEL_FORMATS = {"picture": "png", "tiff": "tif", "nifti": "nii.gz", "npy": "np
 
 def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
     """The jobs, and a message for each file that has no single partner."""
-    layers = {name: path for name in ("mask", "regions") if isinstance(path := getattr(options, name), Path)}
+    layers = {name: path for name in ("mask", "regions", "prior") if isinstance(path := getattr(options, name), Path)}
     folders = {"image": options.images, "scribbles": options.scribbles}
+    folders = {name: path for name, path in folders.items() if path}
     folders |= {name: path for name, path in layers.items() if not path.is_file()}
     listings = {name: _by_stem(folder) for name, folder in folders.items()}
     if not listings["image"]:
         raise ValueError(f"{options.images} holds no images")
 
     jobs, problems = [], []
-    for stem in sorted({*listings["image"], *listings["scribbles"]}):
+    for stem in sorted({*listings["image"], *listings.get("scribbles", ())}):
         found = {name: listing.get(stem, []) for name, listing in listings.items()}
+        if options.prior and not found.get("scribbles"):  # most rough masks need no correction
+            found.pop("scribbles", None)
         if twins := next((paths for paths in found.values() if len(paths) > 1), None):
             problems.append(f"{' and '.join(map(str, twins))} share a name; rename one")
         elif missing := next((name for name, paths in found.items() if not paths), None):

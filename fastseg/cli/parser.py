@@ -15,10 +15,12 @@ _EXAMPLES = {
         "segment photo.jpg strokes.png -o labels.png --overlay overlay.jpg",
         "segment photo.jpg strokes.png -o labels.png --background blue --cutout object.png",
         "segment photo.jpg --box 20,40,300,420 -o labels.png",
+        "segment photo.jpg --prior rough.png -o labels.png",
         "segment scan.nii.gz marks.nii.gz -o labels.nii.gz",
     ],
     "batch": [
         "batch photos strokes -o labels --background 1 --cutout",
+        "batch photos --prior rough -o labels",
         "batch photos strokes -o labels --resume --scheduler tcp://127.0.0.1:8786",
     ],
 }
@@ -71,7 +73,7 @@ def _add_demo(parser: ArgumentParser) -> None:
 def _add_segment(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("image", type=Path, help="JPEG, PNG, TIFF, WebP, BMP, NIfTI or .npy")
-    add("scribbles", type=Path, nargs="?", help="a label image or brush strokes; optional with --box")
+    add("scribbles", type=Path, nargs="?", help="a label image or brush strokes; optional with --box or --prior")
     add("-o", "--output", type=Path, required=True, metavar="FILE", help="labels: .png, .tif, .nii[.gz], .npy")
     for name, content in _EXTRAS.items():
         add(f"--{name}", type=Path, metavar="FILE", help=f"also write {content}")
@@ -81,7 +83,7 @@ def _add_segment(parser: ArgumentParser) -> None:
 def _add_batch(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("images", type=Path, help="a folder of images")
-    add("scribbles", type=Path, help="a folder of scribbles, named as the images but for the extension")
+    add("scribbles", type=Path, nargs="?", help="a folder of scribbles, named as the images; optional with --prior")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the labels")
     add("--format", choices=("png", "tif", "nii", "nii.gz", "npy"), help="default: png, or a scan's own")
     for name, content in _EXTRAS.items():
@@ -109,6 +111,8 @@ def _add_segmentation(parser: ArgumentParser, path: str) -> None:
         metavar="[LABEL:]T,L,B,R",
         help="keep a label inside top, left, bottom and right (six numbers in a volume); repeatable",
     )
+    add("--prior", type=Path, metavar=path, help="a rough mask, label image or probability map, of any size")
+    add("--prior-label", type=values.label, metavar="LABEL", help="the label of all that it shows (a mask's is 2)")
     add(
         "--colors",
         type=values.colors,

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array, Shape
-from ..io import read_image, read_scribbles
+from ..io import read_image, read_prior, read_scribbles
 from ..io.formats import read_header, read_raster
-from ..io.labels import as_labels
+from ..io.labels import as_labels, distinct
 from ..io.raster import Header, size_text
 from .values import Box
 
@@ -55,17 +55,29 @@ def read_regions(path: Path, header: Header, shape: Shape) -> Array:
     return _sized(as_labels(raster.pixels, f"--regions {path}"), shape, f"--regions {path}")
 
 
+def read_rough(path: Path, header: Header, options: Namespace) -> tuple[Array | dict[int, Array], list[int]]:
+    """A prior, and its labels."""
+    if options.prior_label == 0:
+        raise ValueError("--prior-label must be from 1 up")
+    _check_orientation(path, header)
+    prior = read_prior(path, options.prior_label)
+    labels = list(prior) if isinstance(prior, dict) else [label for label in distinct(prior).tolist() if label]
+    if labels == [options.background]:
+        raise ValueError(f"all of {path} has label {labels[0]}, the background's; give its object a --prior-label")
+    return prior, labels
+
+
 def label_boxes(
-    boxes: list[Box], scribbles: Array | None, marked: list[int], background: int | None
-) -> dict[int, Shape]:
+    boxes: list[Box], scribbles: Array | None, marked: list[int], sketched: list[int], background: int | None
+) -> dict[int, list[Shape]]:
     """Give each unlabelled box to the object whose marks it holds, or else to a new label."""
-    labelled = {label: corners for label, corners in boxes if label is not None}
-    if len(labelled) < sum(label is not None for label, _ in boxes):
-        raise ValueError("--box names a label twice; a label has one box")
-    for corners in (corners for label, corners in boxes if label is None):
-        free = [label for label in marked if label != background and label not in labelled]
-        owner = None if scribbles is None else _owner(corners, scribbles, free)
-        labelled[owner or max([background or 0, *marked, *labelled]) + 1] = corners
+    labelled: dict[int, list[Shape]] = {}
+    for label, corners in sorted(boxes, key=lambda box: box[0] is None):
+        if label is None:
+            free = [label for label in marked if label != background and label not in labelled]
+            owner = None if scribbles is None else _owner(corners, scribbles, free)
+            label = owner or max([background or 0, *marked, *sketched, *labelled]) + 1
+        labelled.setdefault(label, []).append(corners)
     return labelled
 
 

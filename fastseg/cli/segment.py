@@ -8,8 +8,8 @@ from .messages import list_labels, say
 
 
 def run(options: Namespace) -> int:
-    if options.scribbles is None and not options.box:
-        raise ValueError("give a file of scribbles after the image, or --box")
+    if not (options.scribbles or options.box or options.prior):
+        raise ValueError("give a file of scribbles after the image, or --box or --prior")
     paths = {
         "labels": options.output,
         "overlay": options.overlay,
@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
     }
     outputs = {name: path for name, path in paths.items() if path}
     regions = options.regions if isinstance(options.regions, Path) else None
-    outcome = run_job(Job(options.image, options.scribbles, outputs, options.mask, regions), options)
+    outcome = run_job(Job(options.image, outputs, options.scribbles, options.mask, regions, options.prior), options)
     say(f"labels found: {list_labels(outcome.labels, options.colors)}")
     if outcome.left_out and options.background is None:
         say(f"the cut-out leaves out label {outcome.left_out}, which holds the frame; see --background")
