@@ -2,8 +2,9 @@
 
 import gc
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +19,7 @@ from tqdm import tqdm
 import fastseg
 from fastseg.arrays import Array
 from fastseg.compiling.lanes import LANES
-from fastseg.methods.fused.network import MATRICES
+from fastseg.methods.fused.network import MATRICES, REVISES
 from fastseg.methods.fused.settings import TERMS
 from fastseg.methods.fused.slots import SLOTS
 
@@ -27,6 +28,7 @@ from .curriculum import MUST_NOT_FAIL
 from .lessons import Lesson, make_lessons
 from .loss import assess
 from .photos import Album
+from .revisions import prior_lessons, stroke_lessons
 from .soap import Soap
 
 PROCESSES = 2
@@ -55,6 +57,11 @@ class Stage:
     most_repeats: int  # up to this many times
     is_tied: bool  # whether all kinds of task share their weights
     misses: Mapping[str, float]  # see `assess`
+    teach: Callable[[Chance, Album, fastseg.Fused], list[Lesson]] | None = None  # in place of `make_lessons`
+    kinds: tuple[str, ...] = ()  # then the only kinds of task to fit, each from the weights of the one that it revises
+
+    def fits(self, kind: str) -> bool:
+        return kind in self.kinds if self.kinds else kind not in REVISES
 
     def rate_at(self, step: int) -> float:
         left = 1 - step / (self.rounds * self.steps)
@@ -65,12 +72,19 @@ class Stage:
 _BOLD = {"photo": 4.5, "pasted": 2.5}
 _EVEN = {"photo": 2.0, "pasted": 1.2}
 
+_REVISING = Stage(rounds=0, pictures=0, steps=0, rate=0.004, shaky=0.85, most_repeats=3, is_tied=False, misses={})
+
 STAGES = (
     Stage(rounds=8, pictures=1200, steps=3600, rate=0.005, shaky=0.92, most_repeats=8, is_tied=True, misses=_BOLD),
     Stage(rounds=3, pictures=1400, steps=2800, rate=0.003, shaky=0.85, most_repeats=3, is_tied=False, misses=_BOLD),
     Stage(rounds=1, pictures=1600, steps=2400, rate=0.0015, shaky=0.88, most_repeats=4, is_tied=False, misses=_EVEN),
+    replace(_REVISING, rounds=4, pictures=900, steps=1500, teach=prior_lessons, kinds=("prior",)),
+    replace(_REVISING, rounds=6, pictures=500, steps=2000, teach=stroke_lessons, kinds=("stroke", "stroke in volume")),
 )
-"""One network is drilled in the easy scenes. It becomes one for each kind of task, and those learn some caution."""
+"""One network is drilled in the easy scenes. It becomes one for each kind of task, and those learn some caution.
+
+From them start the ones that revise drafts.
+"""
 
 
 def fit(folder: Path, stages: Sequence[Stage], seed: int, output: Path) -> None:
@@ -94,16 +108,13 @@ def _work(rank: int, folder: Path, stage: Stage, seed: int, path: Path, gradient
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(0)
-    album, student = Album(folder), _Student(Chance(seed, rank + 1), stage, dict(np.load(path)))
+    album, student = Album(folder), _Student(Chance(seed, rank + 1), stage, _started(dict(np.load(path)), stage.kinds))
     progress = tqdm(total=stage.rounds * stage.steps, disable=rank > 0, mininterval=10, smoothing=0)
     for turn in range(stage.rounds):
         method = fastseg.Fused(matrices=student.arrays())
+        teach = stage.teach or partial(make_lessons, corrects=turn > 0 or not stage.is_tied)
         for picture in range(stage.pictures):
-            student.take(
-                make_lessons(
-                    Chance(seed, rank, turn + 1, picture), album, method, corrects=turn > 0 or not stage.is_tied
-                )
-            )
+            student.take(teach(Chance(seed, rank, turn + 1, picture), album, method))
         gc.freeze()  # the lessons stay, and looking through them again and again is slow
         for step in range(turn * stage.steps, (turn + 1) * stage.steps):
             own = student.gradient()
@@ -117,9 +128,23 @@ def _work(rank: int, folder: Path, stage: Stage, seed: int, path: Path, gradient
         np.savez(path, allow_pickle=False, **student.arrays())
 
 
+def _kind_of(name: str) -> str:
+    return name.rpartition(": ")[0]
+
+
+def _started(matrices: dict[str, Array], kinds: Sequence[str]) -> dict[str, Array]:
+    """The matrices, with those of some `kinds` as copies of the ones that they revise, blind as yet to the draft."""
+    started = dict(matrices)
+    for name, own in matrices.items():
+        if (kind := _kind_of(name)) in kinds:
+            source = matrices[REVISES[kind] + name.removeprefix(kind)]
+            started[name] = np.pad(source, ((0, len(own) - len(source)), (0, 0)))
+    return started
+
+
 def _tied_name(name: str) -> str:
     """The name under which all kinds of task share a matrix. After more rounds, the verdict cannot be shared."""
-    return name if name == "boxes: verdict" else name.split(": ")[-1]
+    return name if name == "boxes: verdict" or _kind_of(name) in REVISES else name.split(": ")[-1]
 
 
 def fresh_matrices(chance: Chance) -> dict[str, Array]:
@@ -134,8 +159,9 @@ def fresh_matrices(chance: Chance) -> dict[str, Array]:
 
 
 def _work_of(lesson: Lesson) -> float:
+    draft = lesson.prompts.draft
     work = _WORK_PER_LESSON + len(lesson.graph.size) * min(len(lesson.counts), SLOTS) + len(lesson.graph.area) / 3
-    return work * (_WITH_BOXES if lesson.prompts.fences else 1)
+    return work * (_WITH_BOXES if lesson.prompts.fences or (draft and draft.is_rough) else 1)
 
 
 class _Student:
@@ -144,9 +170,11 @@ class _Student:
         self._lessons: list[Lesson] = []
         self._repeats: dict[int, int] = {}
         key = _tied_name if stage.is_tied else str
-        distinct = {key(name): torch.tensor(matrix, requires_grad=True) for name, matrix in start.items()}
+        distinct = {
+            key(name): torch.tensor(matrix, requires_grad=stage.fits(_kind_of(name))) for name, matrix in start.items()
+        }
         self._matrices = {name: distinct[key(name)] for name in start}
-        self._weights = list(distinct.values())
+        self._weights = [matrix for matrix in distinct.values() if matrix.requires_grad]
         self._optimisers = [Soap(matrix.detach().numpy()) for matrix in self._weights]
         self._default = fastseg.Fused()
         self.iou = 0.0

@@ -1,13 +1,14 @@
 """Tasks reduced to what fitting needs: the region graph, the prompts, and the true labels in each region."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 import fastseg
 from fastseg.arrays import Array, as_codes, read_only
+from fastseg.checks import BoxMap
 from fastseg.prompts.form import Prompts
-from fastseg.prompts.gather import gather_prompts
 from fastseg.regions.grid import Grid
 from fastseg.regions.region_graph import Graph
 
@@ -15,7 +16,7 @@ from . import users
 from .chance import Chance
 from .curriculum import MUST_NOT_FAIL, SUBJECTS
 from .photos import Album
-from .tasks import GROUND, Task
+from .tasks import GROUND, UNSCORED, Task
 
 _CORRECTING = 0.3  # the share of users who go on to correct the result
 _LUMPING = 0.12
@@ -35,9 +36,11 @@ class Lesson(NamedTuple):
     counts: Array  # for each label, whether its IoU is part of the score
 
 
-def make_lessons(chance: Chance, album: Album, method: fastseg.Fused, corrects: bool) -> list[Lesson]:
-    """The lessons on one picture. If anyone `corrects`, it is the method's mistakes."""
-    subject = chance.pick({name: odds for name, (_, odds) in SUBJECTS.items()})
+def some_tasks(
+    chance: Chance, album: Album, method: fastseg.Fused, favour: Mapping[str, float]
+) -> tuple[str, list[Task], fastseg.Segmenter]:
+    """A subject, tasks on one picture of it, and that picture prepared. `favour` multiplies some subjects' odds."""
+    subject = chance.pick({name: odds * favour.get(name, 1) for name, (_, odds) in SUBJECTS.items()})
     tasks = SUBJECTS[subject][0](chance, album)
     picture = tasks[0].picture
     regions = round(chance.scale(100, 12_000)) if chance.happens(_ODD_COUNTS) else None
@@ -45,18 +48,21 @@ def make_lessons(chance: Chance, album: Album, method: fastseg.Fused, corrects: 
     segmenter = fastseg.Segmenter(
         picture.image, method=method, regions=regions, spacing=picture.spacing, channel_axis=axis
     )
-    ids = segmenter.regions.ravel()
+    return subject, [task for task in tasks if (task.truth > GROUND).any()], segmenter
+
+
+def make_lessons(chance: Chance, album: Album, method: fastseg.Fused, corrects: bool) -> list[Lesson]:
+    """The lessons on one picture. If anyone `corrects`, it is the method's mistakes."""
+    subject, tasks, segmenter = some_tasks(chance, album, method, {})
     lessons = []
     for task in tasks:
-        if not (task.truth > GROUND).any():
-            continue
         if task.picture.has_ground and not task.boxes and chance.happens(_LUMPING):
             task = users.lump_together(chance, task)
         if corrects and subject not in MUST_NOT_FAIL and chance.happens(_CORRECTING):
             task = _corrected(chance, task, segmenter)
         elif chance.happens(_DABBLING) and (task.scribbles == GROUND).any():
             task = users.dabble(chance, task)
-        lessons.append(_lesson(subject, task, segmenter, ids))
+        lessons.append(_lesson(subject, task, segmenter))
     return [lesson for lesson in lessons if len(lesson.prompts.values) > 1]
 
 
@@ -70,27 +76,40 @@ def _corrected(chance: Chance, task: Task, segmenter: fastseg.Segmenter) -> Task
     return task
 
 
-def _lesson(subject: str, task: Task, segmenter: fastseg.Segmenter, ids: Array) -> Lesson:
-    scene = segmenter.scene
+def _lesson(subject: str, task: Task, segmenter: fastseg.Segmenter) -> Lesson:
+    scene = segmenter.scene._replace(background=task.background)
     marks = read_only(as_codes(task.scribbles))
-    table = scene.tally(marks, marks.dtype)
-    prompts = gather_prompts(scene.grid, scene.graph, scene.method.tuning, table, marks, task.boxes, task.background)
-    values = np.maximum(prompts.values, GROUND)
-    kinds = int(max(task.truth.max(), values.max())) + 1
-    regions = len(scene.graph.size)
-    pixels = np.bincount(ids * np.int64(kinds) + task.truth.ravel(), minlength=regions * kinds).reshape(regions, kinds)
+    boxes: BoxMap = {label: (box,) for label, box in task.boxes.items()}
+    return lesson_on(
+        subject, task, scene.grid, scene.graph, scene.prompts(scene.tally(marks, marks.dtype), marks, boxes)
+    )
+
+
+def lesson_on(subject: str, task: Task, grid: Grid, graph: Graph, prompts: Prompts) -> Lesson:
+    """The lesson of giving a task's own labels."""
+    values, truth = np.maximum(prompts.values, GROUND), task.truth
     if task.picture.has_ground and prompts.values[-1] == 0 and GROUND in prompts.values:
-        pixels[:, GROUND] = 0  # it is shared out between two labels, in no known way
-    pixels = pixels[:, values]
+        truth = np.where(truth == GROUND, UNSCORED, truth)  # it is shared out between two labels, in no known way
+    return lesson_from(subject, grid, graph, prompts, truth, values, (values != GROUND) | (not task.picture.has_ground))
+
+
+def lesson_from(
+    subject: str, grid: Grid, graph: Graph, prompts: Prompts, truth: Array, values: Array, counts: Array
+) -> Lesson:
+    """The lesson of giving each label the pixels at which `truth` has its entry of `values`."""
+    kinds = int(max(truth.max(), values.max())) + 1
+    regions = len(graph.size)
+    pairs = grid.to_pixels(grid.regions).ravel() * np.int64(kinds) + truth.ravel()
+    pixels = np.bincount(pairs, minlength=regions * kinds).reshape(regions, kinds)[:, values]
     region, label = pixels.nonzero()
     nothing = np.empty(0)
     return Lesson(
         subject=subject,
-        grid=scene.grid._replace(levels=nothing, colours=nothing, regions=nothing),
-        graph=scene.graph,
+        grid=grid._replace(levels=nothing, colours=nothing, regions=nothing),
+        graph=graph,
         prompts=prompts._replace(marks=prompts.marks._replace(image=nothing)),
         region=region.astype(np.uint32),
         label=label.astype(np.uint16),
-        pixels=(pixels[region, label] * (regions / len(ids))).astype(np.float32),
-        counts=(values != GROUND) | (not task.picture.has_ground),
+        pixels=(pixels[region, label] * (regions / truth.size)).astype(np.float32),
+        counts=counts,
     )

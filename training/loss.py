@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 import fastseg
+from fastseg.editing.proposals import OWN
 from fastseg.methods.fused.clues import Clues, gather_clues
 from fastseg.methods.fused.layout import lay_out
 from fastseg.methods.fused.network import edge_costs, judge
@@ -23,6 +24,8 @@ _CROSS_ENTROPY = 0.8
 _AT_MARKS = 0.15
 _OF_POSTERIOR = 0.15
 _POLISH = 0.5  # the loss is log(this + error), so a small error on an easy lesson still counts
+_POLISH_OF_DRAFTS = 0.25  # where all errors are smaller
+_DAMAGE = 1.5  # how much more it counts if a stroke takes what it should not, than if it leaves what it should take
 
 
 class Outcome(NamedTuple):
@@ -47,14 +50,16 @@ def assess(matrices: dict[str, Tensor], lesson: Lesson, method: fastseg.Fused, m
     truth = _Truth(lesson, clues)
     chance = ranked.clamp(0, 1)
     log_chance = (1 - _OF_POSTERIOR) * (chance + 1e-3).log() + _OF_POSTERIOR * (posterior + 1e-6).log()
-    error = (
-        1
-        - truth.iou(chance)
-        - (truth.stakes(1 if clues.kind == "boxes" else misses.get(lesson.subject, 1)) * log_chance).sum()
-    )
+    stakes = truth.stakes(1 if clues.kind == "boxes" else misses.get(lesson.subject, 1))
+    draft = lesson.prompts.draft
+    if draft is not None and not draft.is_rough:  # a stroke's label keeps what it holds, whatever the network says
+        is_held = torch.from_numpy(draft.label == OWN)
+        chance = torch.where(is_held, torch.tensor([[1.0], [0.0]]), chance)
+        stakes = stakes * ~is_held * torch.tensor([[1.0], [_DAMAGE]])
+    error = 1 - truth.iou(chance) - (stakes * log_chance).sum()
     with torch.no_grad():
-        iou = truth.iou((ranked == ranked.amax(0)).float())
-    return Outcome(torch.log(_POLISH + error), float(iou))
+        iou = truth.iou((chance == chance.amax(0)).float())
+    return Outcome(torch.log((_POLISH if draft is None else _POLISH_OF_DRAFTS) + error), float(iou))
 
 
 class _Truth:

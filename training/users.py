@@ -79,13 +79,13 @@ def ask(chance: Chance, picture: Picture, truth: Array, habits: Habits) -> Task:
     return Task(picture, truth, scribbles, boxes, GROUND if is_named else None)
 
 
-def correct(chance: Chance, task: Task, labels: Array) -> Task:
-    """The task with one more click or short stroke, deep inside the largest error of `labels`."""
+def correct(chance: Chance, task: Task, labels: Array, is_careless: bool = False) -> Task:
+    """The task with one more click or short stroke, deep inside the largest error of `labels`, or just in one."""
     wrong = (labels != task.truth) & (task.truth != UNSCORED)
     planes = wrong.reshape(-1, *wrong.shape[-2:])
     z = planes.sum(axis=(1, 2)).argmax()
     depth = strokes.depth_in(planes[z])
-    centre = strokes.deepest(depth)
+    centre = chance.pixel((depth / depth.max()) ** 3) if is_careless and depth.any() else strokes.deepest(depth)
     if chance.happens(0.7):
         marks = strokes.disc(depth.shape, centre, chance.pick({2: 3, 4: 1, 8: 1}))
     else:
