@@ -41,6 +41,7 @@ _MOST_NORM = 2.5  # of one lesson's gradient
 _ODD_SETTINGS = 0.05  # the share of lessons on which one setting is not 1
 _WORK_PER_STEP = 36_000  # in candidates, for each process
 _WORK_PER_LESSON = 2500  # besides its candidates
+_WORK_PER_STROKE = 4000
 _WITH_BOXES = 1.7  # times the work
 _MOST_WEIGHTS = 2**16
 
@@ -78,8 +79,8 @@ STAGES = (
     Stage(rounds=8, pictures=1200, steps=3600, rate=0.005, shaky=0.92, most_repeats=8, is_tied=True, misses=_BOLD),
     Stage(rounds=3, pictures=1400, steps=2800, rate=0.003, shaky=0.85, most_repeats=3, is_tied=False, misses=_BOLD),
     Stage(rounds=1, pictures=1600, steps=2400, rate=0.0015, shaky=0.88, most_repeats=4, is_tied=False, misses=_EVEN),
-    replace(_REVISING, rounds=4, pictures=900, steps=1500, teach=prior_lessons, kinds=("prior",)),
-    replace(_REVISING, rounds=6, pictures=500, steps=2000, teach=stroke_lessons, kinds=("stroke", "stroke in volume")),
+    replace(_REVISING, rounds=4, pictures=1000, steps=2200, teach=prior_lessons, kinds=("prior",)),
+    replace(_REVISING, rounds=8, pictures=600, steps=2000, teach=stroke_lessons, kinds=("stroke", "stroke in volume")),
 )
 """One network is drilled in the easy scenes. It becomes one for each kind of task, and those learn some caution.
 
@@ -136,8 +137,9 @@ def _started(matrices: dict[str, Array], kinds: Sequence[str]) -> dict[str, Arra
     """The matrices, with those of some `kinds` as copies of the ones that they revise, blind as yet to the draft."""
     started = dict(matrices)
     for name, own in matrices.items():
-        if (kind := _kind_of(name)) in kinds:
-            source = matrices[REVISES[kind] + name.removeprefix(kind)]
+        kind = _kind_of(name)
+        source = matrices.get(REVISES[kind] + name.removeprefix(kind)) if kind in kinds else None
+        if source is not None:
             started[name] = np.pad(source, ((0, len(own) - len(source)), (0, 0)))
     return started
 
@@ -160,8 +162,10 @@ def fresh_matrices(chance: Chance) -> dict[str, Array]:
 
 def _work_of(lesson: Lesson) -> float:
     draft = lesson.prompts.draft
+    if draft and not draft.is_rough:
+        return _WORK_PER_STROKE
     work = _WORK_PER_LESSON + len(lesson.graph.size) * min(len(lesson.counts), SLOTS) + len(lesson.graph.area) / 3
-    return work * (_WITH_BOXES if lesson.prompts.fences or (draft and draft.is_rough) else 1)
+    return work * (_WITH_BOXES if lesson.prompts.fences or draft else 1)
 
 
 class _Student:
@@ -192,7 +196,7 @@ class _Student:
         while work < _WORK_PER_STEP:
             lesson = self._lessons[self._chance.integers(len(self._lessons))]
             work += _work_of(lesson)
-            outcome = assess(self._matrices, lesson, self._some_method(), self._stage.misses)
+            outcome = assess(self._matrices, lesson, self._some_method(), self._stage.misses, self._chance)
             parts = torch.autograd.grad(outcome.loss, self._weights, materialize_grads=True)
             own = torch.cat([part.reshape(-1) for part in parts])
             total += own * (_MOST_NORM / own.norm().clamp(min=_MOST_NORM))

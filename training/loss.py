@@ -6,15 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import softplus
 
 import fastseg
-from fastseg.editing.proposals import OWN
 from fastseg.methods.fused.clues import Clues, gather_clues
-from fastseg.methods.fused.layout import lay_out
+from fastseg.methods.fused.layout import Layout, lay_out
+from fastseg.methods.fused.nearby import FIRST_LOOK, WIDENING, nearby
 from fastseg.methods.fused.network import edge_costs, judge
+from fastseg.methods.fused.ranking import LOG_ODDS
 from fastseg.methods.fused.rows import BARRED, MARKED
 from fastseg.methods.fused.settings import TERMS, weighed
+from fastseg.prompts.form import OTHERS, OWN
+from fastseg.weights import Weights
 
+from .chance import Chance
 from .lessons import Lesson
 from .twin_layers import TwinLayers
 from .twin_ranking import twin_ranking
@@ -25,6 +30,8 @@ _AT_MARKS = 0.15
 _OF_POSTERIOR = 0.15
 _POLISH = 0.5  # the loss is log(this + error), so a small error on an easy lesson still counts
 _POLISH_OF_DRAFTS = 0.25  # where all errors are smaller
+_AT_NEWS = 0.03
+_WIDER, _WIDER_IF_DUE = 0.08, 0.6  # the chances of a wider look at a stroke, by whether its error reaches the rim
 _DAMAGE = 1.5  # how much more it counts if a stroke takes what it should not, than if it leaves what it should take
 
 
@@ -33,16 +40,21 @@ class Outcome(NamedTuple):
     iou: float  # of whole regions, against the best that whole regions can do
 
 
-def assess(matrices: dict[str, Tensor], lesson: Lesson, method: fastseg.Fused, misses: Mapping[str, float]) -> Outcome:
+def assess(
+    matrices: dict[str, Tensor], lesson: Lesson, method: fastseg.Fused, misses: Mapping[str, float], luck: Chance
+) -> Outcome:
     """Run the `method` with these `matrices` up to its ranking, and hold that against the truth.
 
     For some subjects, `misses` says how much more a missed part of an object counts than an excess, unless it is boxed.
     """
     grid, graph, weights = lesson.grid, lesson.graph, method.tuning
     layout = lay_out(grid, graph, weights)
-    clues = gather_clues(grid, graph, layout, lesson.prompts, weights)
     settings = {term: getattr(method, term) for term in TERMS}
     layers = TwinLayers(weighed(matrices, settings, torch.from_numpy))
+    draft = lesson.prompts.draft
+    if draft is not None and not draft.is_rough:
+        return _assess_stroke(layers, layout, lesson, weights, luck)
+    clues = gather_clues(grid, graph, layout, lesson.prompts, weights)
     costs = edge_costs(layers, layout)
     verdicts = judge(layers, clues, costs)
     posterior, ranked = twin_ranking(graph, layout, clues, costs, verdicts, round(weights.ranking_steps))
@@ -51,15 +63,49 @@ def assess(matrices: dict[str, Tensor], lesson: Lesson, method: fastseg.Fused, m
     chance = ranked.clamp(0, 1)
     log_chance = (1 - _OF_POSTERIOR) * (chance + 1e-3).log() + _OF_POSTERIOR * (posterior + 1e-6).log()
     stakes = truth.stakes(1 if clues.kind == "boxes" else misses.get(lesson.subject, 1))
-    draft = lesson.prompts.draft
-    if draft is not None and not draft.is_rough:  # a stroke's label keeps what it holds, whatever the network says
-        is_held = torch.from_numpy(draft.label == OWN)
-        chance = torch.where(is_held, torch.tensor([[1.0], [0.0]]), chance)
-        stakes = stakes * ~is_held * torch.tensor([[1.0], [_DAMAGE]])
     error = 1 - truth.iou(chance) - (stakes * log_chance).sum()
     with torch.no_grad():
-        iou = truth.iou((chance == chance.amax(0)).float())
+        iou = truth.iou((ranked == ranked.amax(0)).float())
     return Outcome(torch.log((_POLISH if draft is None else _POLISH_OF_DRAFTS) + error), float(iou))
+
+
+def _assess_stroke(layers: TwinLayers, layout: Layout, lesson: Lesson, weights: Weights, luck: Chance) -> Outcome:
+    """The network's own verdict, on the first part of the graph that the library shows it or on one of the later."""
+    graph, draft = lesson.graph, lesson.prompts.draft
+    assert draft is not None
+    areas = np.zeros((2, len(graph.size)), np.float32)
+    areas[lesson.label, lesson.region] = lesson.pixels
+    is_open = draft.label == OTHERS
+    is_due = is_open & (areas[OWN] > areas[OTHERS])
+    count = FIRST_LOOK
+    part = nearby(graph, layout, lesson.prompts, count)
+    while len(part.rim) and luck.happens(_WIDER_IF_DUE if is_due[part.rim].any() else _WIDER):
+        count *= WIDENING
+        part = nearby(graph, layout, lesson.prompts, count)
+
+    clues = gather_clues(lesson.grid, part.graph, part.layout, part.prompts, weights)
+    costs = edge_costs(layers, layout._replace(edges=layout.edges.take(part.edge, axis=1)))
+    own, others = judge(layers, clues, costs)[:, LOG_ODDS].reshape(2, -1)
+    is_asked = is_open[part.region] & (clues.candidates[BARRED, : len(own)] == 0) & (part.hops[part.region] > 0)
+    odds = (own - others)[is_asked]
+
+    # Half of a region's area is as it lies, and half goes to its commoner label, which is the best that can be done.
+    areas = (areas + (areas == areas.max(axis=0)) * areas.sum(axis=0)) / 2
+    due, undue = torch.from_numpy(areas[:, part.region[is_asked]])
+    held, missed = areas[OWN, ~is_open].sum(), areas[OWN, is_open].sum()
+    size = float(held + missed if lesson.counts[OWN] else areas[OTHERS].sum()) + _SPECK
+
+    def iou(taken: Tensor) -> Tensor:
+        mended, spoilt = (taken * due).sum(), (taken * undue).sum()
+        if lesson.counts[OWN]:
+            return (size - float(missed) + mended) / (size + spoilt)
+        return (size - spoilt) / (size + float(missed) - mended)
+
+    surprise = (due * softplus(-odds) + _DAMAGE * undue * softplus(odds)).sum() / (size + float(missed) + 2)
+    is_news = torch.from_numpy(np.isin(part.region[is_asked], draft.news))
+    at_news = ((due * softplus(-odds) + undue * softplus(odds)) / (due + undue + 1e-6))[is_news].sum() / len(draft.news)
+    error = 1 - iou(odds.sigmoid()) + _CROSS_ENTROPY * surprise + _AT_NEWS * at_news
+    return Outcome(torch.log(_POLISH_OF_DRAFTS + error), float(iou((odds > 0).float())))
 
 
 class _Truth:

@@ -9,9 +9,8 @@ from scipy import ndimage
 
 import fastseg
 from fastseg.arrays import Array
-from fastseg.editing.proposals import OTHERS, OWN
 from fastseg.methods.base import Solution
-from fastseg.prompts.form import Prompts
+from fastseg.prompts.form import OTHERS, OWN, Prompts
 from fastseg.regions.grid import Grid
 from fastseg.regions.region_graph import Graph
 
@@ -22,9 +21,19 @@ from .photos import Album
 from .rough import rough_prior
 from .tasks import FIRST_OBJECT, GROUND, UNSCORED, Task
 
-_FAVOURED = {"photo": 3.0, "pasted": 5.0, "mosaic": 1.5, "body": 2.0, "chambers": 2.0, "faint volume": 2.0}
+_FAVOURED = {
+    "photo": 3.0,
+    "pasted": 5.0,
+    "mosaic": 1.5,
+    "micrograph": 1.5,
+    "body": 3.0,
+    "chambers": 3.0,
+    "faint volume": 3.0,
+    "volume": 2.0,
+}
 _GOOD_ENOUGH = 0.94
 _MOST_STROKES = 14
+_LUMPING = 0.35
 _CARELESS = 0.25  # the share of users who do not aim for the middle of an error
 
 
@@ -49,7 +58,7 @@ def prior_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[L
         task = replace(given, scribbles=np.zeros_like(given.scribbles), boxes={})
         if task.picture.has_ground:
             task = replace(task, background=chance.pick({GROUND: 1, None: 1}))
-        habit = chance.pick({"alone": 10, "corrects": 3, "false blob": 2.5, "missed": 1.2, "as before": 1})
+        habit = chance.pick({"alone": 10, "corrects": 3, "false blob": 3, "missed": 1.2, "as before": 1})
         drafted = task.truth
         if habit == "false blob":
             task, drafted = _with_false_blob(chance, task)
@@ -93,8 +102,12 @@ def stroke_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[
 def _start(chance: Chance, task: Task, segmenter: fastseg.Segmenter) -> tuple[fastseg.Canvas, Task, Array]:
     """A canvas, what its user wants of it, and the marks that they mean to draw on it one by one."""
     blank = np.zeros_like(task.scribbles)
+    if task.picture.has_ground and not task.boxes and chance.happens(_LUMPING):
+        task = users.lump_together(chance, task)
     is_single = task.picture.has_ground and task.truth.max() == task.truth[task.truth > GROUND].min()
-    habit = chance.pick({"clicks": 9 * is_single, "draws": 3, "corrects": 3, "rough": 1, "false blob": 1, "missed": 1})
+    habit = chance.pick(
+        {"clicks": 9 * is_single, "draws": 3, "corrects": 3, "rough": 1, "false blob": 1.6, "missed": 1}
+    )
     if habit == "clicks":
         task = replace(task, scribbles=blank, boxes={}, background=GROUND)
     elif habit in ("rough", "false blob", "missed"):

@@ -8,7 +8,6 @@ import numpy as np
 from ..arrays import Array, read_only
 from ..compiling.jit import empty, helper, i64, kernel, u64
 from ..graph.buckets import position
-from ..graph.links import Links
 from ..prompts.runs import FIRST, LENGTH, VALUE
 
 _ROWS = (0, 0), (0, -1), (0, 1), (-1, 0), (1, 0)  # a run's own and those beside it, as steps in z and y
@@ -81,20 +80,3 @@ def borders_others(runs: Array, picture: Array) -> bool:
         if found:
             return True
     return False
-
-
-@kernel
-def flag_reached(links: Links, starts: Array, is_open: Array, is_reached: Array) -> None:
-    """Flag the regions that some `starts` lead to through open ones. They come in flagged themselves."""
-    stack = empty(len(is_open), np.int64)
-    size = len(starts)
-    for at in range(size):
-        stack[at] = starts[at]
-    while size:
-        size -= 1
-        region = stack[size]
-        for other in links.neighbour[links.start[region] : links.start[region + 1]]:
-            if is_open[other] and not is_reached[other]:
-                is_reached[other] = True
-                stack[size] = other
-                size += 1

@@ -8,7 +8,7 @@ from ..arrays import Array, as_int64
 from ..checks import BoxMap
 from ..prompts.boxes import add_boxes, box_rows
 from ..prompts.drafts import draft_of, hints_of
-from ..prompts.form import Prompts
+from ..prompts.form import OTHERS, OWN, Prompts
 from ..prompts.gather import marks_of
 from ..prompts.roster import Roster
 from ..prompts.tally import LABEL
@@ -17,10 +17,6 @@ from ..render.renderer import Shown, paint_tiles
 from ..render.tiles import PLAIN, flags_near, tile_flags
 from ..scene import Scene
 from .areas import flag_regions, parts_where, tile_area, widen_to_unshared
-from .connection import flag_reached
-
-OWN, OTHERS = range(2)
-"""The two labels of a correction."""
 
 
 class Posed(NamedTuple):
@@ -95,10 +91,8 @@ def correction(posed: Posed, stroke: Array, value: int, held: Array) -> Proposal
     news = is_changed.nonzero()[0]
     prompts = _correction_prompts(posed, news, value, held)
     assert prompts.draft is not None
-    labels = prompts.draft.label.copy()
-    is_wanted = scene.method.solve(scene.grid, scene.graph, scene.prepared, prompts).label < labels
-    flag_reached(scene.graph.links, news, is_wanted, is_changed)
-    labels[is_changed & is_wanted] = OWN
+    labels = scene.method.solve(scene.grid, scene.graph, scene.prepared, prompts).label
+    is_changed |= labels != prompts.draft.label
 
     details = trace_details(scene, prompts, labels)
     flags = flags_near(scene.grid, is_changed | (details.digest != 0))
@@ -111,7 +105,7 @@ def _correction_prompts(posed: Posed, news: Array, value: int, held: Array) -> P
     marks = marks_of(grid, posed.table, is_other.astype(np.int32), posed.marks)
     drafted = (held <= 0.5).astype(np.int32)
     draft = draft_of(
-        graph, drafted, np.maximum(held, 1 - held), news, np.full(len(news), OWN, np.int32), is_rough=False
+        graph, drafted, np.maximum(held, 1 - held), marks, news, np.full(len(news), OWN, np.int32), is_rough=False
     )
     values = np.array([value, 2 if value == 1 else 1])
     prompts = Prompts(values, -1 if ground is None else OWN if ground == value else OTHERS, marks, draft=draft)

@@ -69,14 +69,23 @@ class Allowed(NamedTuple):
 ANYWHERE = Allowed(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int64))
 
 
+# Rows of a draft's facts about each region. Lengths are in region widths.
+SHARE = 0  # how sure or how whole its label is there
+DEPTH = 1  # its distance from the nearest boundary
+SCALE = 2  # the width of the smaller piece at that boundary
+DISPUTE = 3  # 0 unless its piece holds news of another label, and up to 2 as that nears the piece's middle
+SUPPORT = 4  # 1 if its piece holds marks of its own label
+DRAFT_FACTS = 5
+
+OWN, OTHERS = range(2)
+"""The two labels of a correction: the stroke's, and all the rest as one."""
+
+
 class Draft(NamedTuple):
-    """A label for every region that is right for the most part. Lengths are float32, in region widths."""
+    """A label for every region that is right for the most part."""
 
     label: Array  # int32
-    share: Array  # float32, how sure or how whole that label is there
-    piece: Array  # the number of its connected piece
-    depth: Array  # its distance from the nearest boundary
-    scale: Array  # the width of the smaller piece at that boundary
+    facts: Array  # float32
     news: Array  # int64, the regions of the marks that answer the draft
     news_label: Array  # int32
     is_rough: bool  # or else it is finished work, and only the news says where it is wrong

@@ -15,6 +15,7 @@ from ...regions.region_graph import Graph
 from ...weights import Weights
 from ..base import Method, Solution
 from .clues import gather_clues
+from .correction import correct
 from .dabs import heed_dabs
 from .decision import cut_tree
 from .layers import Layers
@@ -94,13 +95,14 @@ class Fused(Method):
     def solve(self, grid: Grid, graph: Graph, prepared: Prepared, prompts: Prompts) -> Solution:
         """Clues → network → ranking → tree DP. docs/methods.md has each step."""
         layout, weights = prepared.layout, self.tuning
+        if prompts.draft is not None and not prompts.draft.is_rough:
+            return Solution(correct(self._layers, grid, graph, layout, prepared.costs, prompts, weights))
         clues = gather_clues(grid, graph, layout, prompts, weights)
         verdicts = judge(self._layers, clues, prepared.costs)
         ranked = rank(graph, layout, clues, prepared.conductance, verdicts, weights)
         labels = cut_tree(layout, clues.owner, ranked, weights)
         heed_dabs(graph, prompts.marks, len(prompts.values), labels)
-        if prompts.draft is None or prompts.draft.is_rough:  # finished work needs no marks to stay
-            drop_look_alikes(graph, prompts, ranked, labels, weights)
+        drop_look_alikes(graph, prompts, ranked, labels, weights)
         return Solution(labels, lambda: (clues.owner, ranked.belief))
 
     @cached_property

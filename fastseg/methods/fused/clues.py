@@ -55,7 +55,7 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     if prompts.fences is not None:
         candidate_clues.add_bars(prompts.allowed, slot_of, owner, candidates)
     if prompts.draft is not None:
-        add_draft(prompts.draft, marks.region, marks.label, layout.points, scales, owner, len(slot_of), candidates)
+        add_draft(prompts.draft, layout.points, scales, owner, len(slot_of), candidates)
     elif prompts.fences is not None:
         candidate_clues.add_boxes(grid, graph, prompts.fences, owner, candidates, labels)
 

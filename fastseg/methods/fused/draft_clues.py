@@ -3,74 +3,45 @@
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import empty, f32, kernel, u32, zeros
+from ...compiling.jit import f32, kernel, u32
 from ...graph.buckets import group_by
-from ...prompts.form import Draft
+from ...prompts.form import DEPTH, DISPUTE, SCALE, SHARE, SUPPORT, Draft
 from .looks import logarithm
 from .resemblance import LIKENESS, NEARNESS, Samples, resemblance
-from .rows import DEPTH, DISPUTED, DRAFTED, IS_NEWS, LIKE_NEWS, NEAR_NEWS, NEWS_DEPTH, SCALE, UPHELD
+from .rows import DISPUTED, DRAFT_DEPTH, DRAFT_SCALE, DRAFTED, IS_NEWS, LIKE_NEWS, NEAR_NEWS, NEWS_DEPTH, SUPPORTED
 
 _MOST_NEWS = 48  # samples of each label
 
 
-def add_draft(
-    draft: Draft, marked: Array, mark_label: Array, points: Array, scales: Array, owner: Array, labels: int, out: Array
-) -> None:
-    """`marked` and `mark_label` are the region and the label of every group of marks."""
-    _add_pieces(*draft[:-1], marked, mark_label, owner, out)
+def add_draft(draft: Draft, points: Array, scales: Array, owner: Array, labels: int, out: Array) -> None:
+    _add_facts(draft.label, draft.facts, owner, out)
     if len(draft.news) == 0:
         return
     start, region = np.empty(labels + 1, np.uint32), np.empty(len(draft.news), np.int64)
     depths = np.empty(labels, np.float32)
-    region = region[: _pick_news(draft.news, draft.news_label, draft.label, draft.depth, start, region, depths)]
+    region = region[: _pick_news(draft.news, draft.news_label, draft.label, draft.facts[DEPTH], start, region, depths)]
     samples = Samples(start, region, np.ones(len(region), np.float32), points.T[region])
     slots = len(owner) if draft.is_rough else 1  # a stroke's label comes first
     _add_news(resemblance(points, scales, owner[:slots], samples), depths, draft.news, draft.news_label, owner, out)
 
 
 @kernel
-def _add_pieces(
-    label: Array,
-    share: Array,
-    piece: Array,
-    depth: Array,
-    scale: Array,
-    news: Array,
-    news_label: Array,
-    marked: Array,
-    mark_label: Array,
-    owner: Array,
-    out: Array,
-) -> None:
-    """Each clue is positive for the label that the draft has there, and negative for the others."""
-    regions = len(label)
-    deepest, disputed, upheld = zeros(regions, np.float32), zeros(regions, np.float32), zeros(regions, np.float32)
-    for region in range(regions):
-        deepest[piece[region]] = max(deepest[piece[region]], depth[region])
-    for at, region in enumerate(news):
-        if news_label[at] != label[region]:
-            own = piece[region]
-            disputed[own] = max(disputed[own], f32(0.5) + f32(1.5) * depth[region] / (deepest[own] + f32(1e-6)))
-    for at, region in enumerate(marked):
-        if mark_label[at] == label[region]:
-            upheld[piece[region]] = 1
-    is_disputed, is_upheld = empty(regions, np.float32), empty(regions, np.float32)
-    for region in range(regions):
-        is_disputed[region], is_upheld[region] = disputed[piece[region]], upheld[piece[region]]
+def _add_facts(label: Array, facts: Array, owner: Array, out: Array) -> None:
+    """All but the scale are positive for the label that the draft has there, and negative for the others."""
+    share, depth, scale = facts[SHARE], facts[DEPTH], facts[SCALE]
     for slot in range(len(owner)):
-        own = owner[slot]
-        sign = out[DRAFTED, slot]
-        for region in range(regions):
+        own, sign = owner[slot], out[DRAFTED, slot]
+        for region in range(len(label)):
             sign[region] = f32(1) if own[region] == u32(label[region]) else f32(-1)
-        for row, values in ((DISPUTED, is_disputed), (UPHELD, is_upheld)):
-            target = out[row, slot]
-            for region in range(regions):
-                target[region] = sign[region] * values[region]
-        deep, wide = out[DEPTH, slot], out[SCALE, slot]
-        for region in range(regions):
+        for row, fact in ((DISPUTED, DISPUTE), (SUPPORTED, SUPPORT)):
+            source, target = facts[fact], out[row, slot]
+            for region in range(len(label)):
+                target[region] = sign[region] * source[region]
+        deep, wide = out[DRAFT_DEPTH, slot], out[DRAFT_SCALE, slot]
+        for region in range(len(label)):
             deep[region] = sign[region] * f32(0.7) * logarithm(f32(1) + f32(2) * depth[region])
             wide[region] = f32(0.7) * logarithm(f32(0.5) + scale[region]) - f32(2)
-        for region in range(regions):
+        for region in range(len(label)):
             sign[region] *= f32(4) * share[region] - f32(2)
 
 

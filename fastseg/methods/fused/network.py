@@ -20,7 +20,7 @@ from .rows import CANDIDATE_CLUES, DRAFT_CLUES, EDGE_CLUES, LABEL_CLUES, SCENE_C
 
 FILE_NAME = "fitted.npz"
 
-ROUNDS = {"two": 2, "many": 2, "volume": 2, "boxes": 5, "prior": 5, "stroke": 2, "stroke in volume": 2}
+ROUNDS = {"two": 2, "many": 2, "volume": 2, "boxes": 5, "prior": 5, "stroke": 3, "stroke in volume": 3}
 """Each kind of task has weights of its own, which costs no time. With no sure sample, it needs more rounds."""
 
 REVISES = {"prior": "boxes", "stroke": "two", "stroke in volume": "volume"}

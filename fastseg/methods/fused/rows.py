@@ -48,10 +48,10 @@ CANDIDATE_CLUES = REGION + REGION_CLUES
 
 # Of a candidate, after those, where there is a draft.
 DRAFTED = CANDIDATE_CLUES  # how surely the draft has the label there
-DEPTH = DRAFTED + 1  # inside the label's piece, or outside it
-SCALE = DRAFTED + 2
-DISPUTED = DRAFTED + 3  # how near to its middle the piece holds news of another label
-UPHELD = DRAFTED + 4  # whether it holds marks of its own
+DRAFT_DEPTH = DRAFTED + 1  # inside the label's piece, or outside it
+DRAFT_SCALE = DRAFTED + 2
+DISPUTED = DRAFTED + 3  # see `prompts/form.py`
+SUPPORTED = DRAFTED + 4
 IS_NEWS = DRAFTED + 5
 LIKE_NEWS = DRAFTED + 6
 NEAR_NEWS = DRAFTED + 7
