@@ -61,6 +61,10 @@ def paint_tiles(
     values, out = prompts.painted_values(), np.empty_like(prompts.marks.image)
     if not flags.any():
         return out
+    if prompts.fences is not None:  # the boxes of one value have no boundary between them
+        first = np.append(prompts.labels_of(prompts.values), np.int32(len(prompts.values)))
+        labels = first.take(labels)
+        prompts = prompts._replace(marks=prompts.marks._replace(label=first.take(prompts.marks.label)))
     cells, state = label_cells(grid, graph.colour, prompts, labels, weights)
     find_mixed(cells, int(grid.cell[0] > 1), flags)
 
