@@ -10,6 +10,9 @@ Shape = tuple[int, ...]
 Triple = tuple[int, int, int]
 """Along z, y and x."""
 
+GOLDEN = 0.6180339887
+"""A step for picking samples, whose multiples fall on no grid."""
+
 
 def as_volume(shape: Shape) -> Triple:
     """A photo is a volume one slice deep."""

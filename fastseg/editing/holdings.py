@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Array, read_only
+from ..arrays import GOLDEN, Array, read_only
 from ..compiling.jit import f32, helper, i64, kernel, u64, zeros
 from ..regions.grid import Grid
 from ..regions.region_graph import Graph
@@ -41,6 +41,12 @@ def _pixel_of(grid: Grid, cz: int, cy: int, cx: int) -> int:
     return (z * height + y) * width + x
 
 
+@helper
+def _place(pick: int) -> float:
+    """Between this number and the next. At even steps, all of a square region's picks could lie in one column."""
+    return pick + (pick * GOLDEN + 0.5) % 1
+
+
 @kernel
 def _pick(grid: Grid, size: Array, witnesses: Array) -> None:
     regions, count = witnesses.shape
@@ -51,7 +57,7 @@ def _pick(grid: Grid, size: Array, witnesses: Array) -> None:
                 if region == regions:
                     continue
                 seen[region] += 1
-                while picked[region] < count and (picked[region] + 0.5) * size[region] <= seen[region] * count:
+                while picked[region] < count and _place(picked[region]) * size[region] <= seen[region] * count:
                     witnesses[region, picked[region]] = _pixel_of(grid, cz, cy, cx)
                     picked[region] += 1
 

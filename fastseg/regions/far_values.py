@@ -4,10 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import GOLDEN, Array
 
 SAMPLES = 256
-_GOLDEN = 0.6180339887  # its multiples fall on no grid
 
 # In spans of the bulk, which is the narrowest range that holds three quarters of the distinct values.
 _FAR = 1024  # the range from which an image is squeezed
@@ -43,7 +42,7 @@ def sample_of(image: Array) -> Array:
 
 @lru_cache(maxsize=64)
 def _scattered(count: int) -> Array:
-    return (np.arange(SAMPLES) * _GOLDEN % 1 * count).astype(np.intp)
+    return (np.arange(SAMPLES) * GOLDEN % 1 * count).astype(np.intp)
 
 
 def _narrowest(ascending: Array, share: float) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import GOLDEN, Array
 from ...compiling.jit import f32, full, helper, i64, kernel, u32, zeros
 from ...weights import Weights
 from .resemblance import LEAST_LOOKS, PLACE
@@ -15,7 +15,6 @@ SHADES = 32
 _FLAT = 1e-3  # roughness below this is rounding
 _FLAT_UNIT = 0.3
 _MOST_RATIO = 2.0**11
-_GOLDEN = 0.6180339887  # its multiples fall on no grid
 
 
 def as_points(place: Array, spread: Array, colour: Array, is_lab: bool, weights: Weights) -> Array:
@@ -87,7 +86,7 @@ def sort_into_shades(colours: Array, shade: Array) -> None:
     gaps = zeros(count, np.float32)
     oddest = 0
     for own in range(SHADES):
-        centre = oddest if own % 2 else i64((own * _GOLDEN + 0.3) % 1 * count)
+        centre = oddest if own % 2 else i64((own * GOLDEN + 0.3) % 1 * count)
         for c in range(len(colours)):
             values = colours[c]
             for region in range(count):
