@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
+from ..arrays import Array, Shape
 from ..checks import as_image, check_image, check_mask, spatial_layout
 from ..io.output import check_output, replacing
 from ..io.raster import FilePath
@@ -114,9 +114,17 @@ def options_for(saved: Saved, image: ArrayLike | Segmenter, given: dict[str, Any
     """The saved options, but for those `given` and those that a `Segmenter` has fixed."""
     fixed = Options.__annotations__.keys() - {"background"} if isinstance(image, Segmenter) else set()
     options = {name: own for name, own in saved.options.items() if name not in given and name not in fixed}
+    if not isinstance(image, Segmenter) and not _fits(options.get("channel_axis"), image, saved.scribbles.shape):
+        options.pop("channel_axis", None)  # the same picture may come in another layout
     if "method" in options:
         options["method"] = _method_described(options["method"])
     return options | given
+
+
+def _fits(channel_axis: Any, image: ArrayLike, shape: Shape) -> bool:
+    """Whether the image has pixels of this `shape` if its channels lie along that axis."""
+    own = as_image(image).shape
+    return len(own) == len(shape) + 1 and spatial_layout(own, channel_axis, shape)[0] == shape
 
 
 def _describe_method(method: Method) -> dict[str, Any]:
