@@ -238,7 +238,11 @@ def test_box_lock_and_remove_the_box(notebook):
     assert boxes == {2: (60, 50, 180, 170)}
     assert iou(labels == 2, DISC) > 0.95
     notebook.control("lock").click()
-    assert np.array_equal(notebook.value("editor.scribbles") == 2, labels == 2)
+    draw(notebook, [(10, 10)])
+    assert notebook.value("editor.boxes") == boxes
+    assert notebook.editor.locator(".fastseg-locked").all_inner_texts() == ["Label 2"]
+    assert "Label 2 is locked" in notebook.editor.inner_text()
+    notebook.control("lock").click()
     draw(notebook, [(10, 10)])
     assert notebook.value("editor.boxes") == {}
 

@@ -84,13 +84,40 @@ def check(seed):
     again = pickle.loads(pickle.dumps(fastseg.Segmenter(other, **options))).segment(marks, boxes=boxes)
     assert (again == labels).mean() >= 0.995
 
-    canvas = fastseg.Canvas(given, marks, boxes=boxes, **options)
     label = rng.choice([0, 1, int(scribbles.max())])
-    canvas.stroke(rng.uniform(-2, np.add(mask.shape, 2), (2, mask.ndim)), label, rng.uniform(0, 5))
-    if (canvas.scribbles * mask).any():
-        assert_array_equal(canvas.labels, segmenter.segment(canvas.scribbles, boxes=boxes))
-    canvas.undo()
+    stroke = rng.uniform(-2, np.add(mask.shape, 2), (2, mask.ndim)), label, rng.uniform(0, 5)
+    for local in (False, True):
+        canvas = fastseg.Canvas(given, marks, boxes=boxes, local=local, **options)
+        canvas.stroke(*stroke)
+        is_marked = (canvas.scribbles > 0) & mask
+        assert_array_equal(canvas.labels[is_marked], canvas.scribbles[is_marked])
+        if is_marked.any() and not local:
+            assert_array_equal(canvas.labels, segmenter.segment(canvas.scribbles, boxes=boxes))
+        canvas.undo()
+        assert_array_equal(canvas.labels, labels)
+    if seed % 3 == 0:
+        check_prior(rng, segmenter, marks, boxes, mask)
+
+
+def check_prior(rng, segmenter, marks, boxes, mask):
+    shape = (int(rng.integers(1, 7)),) * mask.ndim
+    sketched = [int(marks.max()), 101, 7][: rng.integers(1, 4)]
+    maps = {label: relaid(rng, rng.random(shape).astype(rng.choice(["f2", "f8", "?"]))) for label in set(sketched)}
+    prior = maps if rng.random() < 0.5 else relaid(rng, rng.choice([0, *sketched][rng.integers(2) :], shape))
+    boxes = {label: [box, np.add(box, np.repeat([-1, 0], mask.ndim))] for label, box in boxes.items()}
+    marks = marks * rng.choice([False, True])
+    labels, scores = (solve(marks, boxes=boxes, prior=prior) for solve in (segmenter.segment, segmenter.scores))
+    assert_array_equal(labels[(marks > 0) | ~mask], (marks * mask)[(marks > 0) | ~mask])
+    assert np.isin(labels, [0, *np.unique(marks), *boxes, *sketched]).all()
+    assert_allclose(scores.sum(axis=0), 1, atol=1e-4)
+    canvas = fastseg.Canvas(segmenter, marks, boxes=boxes, prior=prior)
     assert_array_equal(canvas.labels, labels)
+    for edit in (canvas.paint, canvas.stroke, canvas.stroke):
+        edit(rng.uniform(0, mask.shape, (2, mask.ndim)), rng.choice([0, *sketched]), rng.uniform(0, 3))
+    canvas.box(101, [(*[0] * mask.ndim, *rng.integers(mask.shape) + 1)])
+    canvas.lock(7)
+    canvas.mark(marks)
+    assert not canvas.labels[~mask].any() and len(canvas.scores()) >= len(np.unique(canvas.labels))
 
 
 def main(first, stop):

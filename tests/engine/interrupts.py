@@ -29,11 +29,12 @@ def random_edit(rng, shape):
         methodcaller("stroke", points, int(rng.integers(4)), extend=bool(rng.integers(2))),
         methodcaller("box", label, (*points.min(axis=0), *points.max(axis=0) + 1)),
         methodcaller("box", label, None),
-        methodcaller("lock", label),
+        methodcaller("lock" if rng.random() < 0.3 else "unlock", label),
+        methodcaller("paint" if rng.random() < 0.5 else "preview", points, label),
         methodcaller("undo"),
         methodcaller("redo"),
     ]
-    return edits[rng.choice(len(edits), p=[0.45, 0.05, 0.1, 0.02, 0.28, 0.1])]
+    return edits[rng.choice(len(edits), p=[0.4, 0.05, 0.1, 0.02, 0.05, 0.28, 0.1])]
 
 
 def observed(canvas):
@@ -41,7 +42,10 @@ def observed(canvas):
     states = [canvas, copy.copy(canvas), copy.copy(canvas)]
     states[1].undo()
     states[2].redo()
-    return [(c.scribbles.tobytes(), c.labels.tobytes(), c.boxes, c.can_undo, c.can_redo) for c in states]
+    return [
+        (c.scribbles.tobytes(), c.labels.tobytes(), c.painted.tobytes(), c.boxes, c.locked, c.can_undo, c.can_redo)
+        for c in states
+    ]
 
 
 def check_before_or_after(canvas, before, edit):
@@ -80,7 +84,10 @@ def main(count):
     threaded = [array.repeat(3, 0).repeat(3, 1) for array in photo]
     setups = [(*photo, "fused"), (*photo, "fused"), (*threaded, "fused"), (*photo, "lgc")]
     setups.append((photo[0][::2, ::2], photo[1][::2, ::2], "atp"))
-    canvases = [fastseg.Canvas(image, scribbles, method=method) for image, scribbles, method in setups]
+    canvases = [
+        fastseg.Canvas(image, scribbles, method=method, local=index % 2 == 0)
+        for index, (image, scribbles, method) in enumerate(setups)
+    ]
     with subprocess.Popen([sys.executable, "-c", SENDER], stdin=subprocess.PIPE, text=True) as sender:
         for turn in range(count):
             delay = rng.uniform(0, 0.012)
@@ -89,9 +96,10 @@ def main(count):
                 interrupt(sender, delay, partial(fastseg.segment, image, scribbles, method=method))
                 continue
             interrupt_editing(sender, delay, canvas, rng)
-            if canvas.scribbles.any():
+            if canvas.scribbles.any() and not canvas.locked:
+                canvas.resolve()  # which repaints only what it knows to have changed
                 fresh = fastseg.segment(image, canvas.scribbles, boxes=canvas.boxes, method=method)
-                assert (canvas.labels == fresh).all()
+                assert ((canvas.labels == fresh) | canvas.painted).all()
     print(f"{count} interrupts hold")
 
 

@@ -1,102 +1,22 @@
 import copy
 import pickle
 
+import edits
 import fuzz
 import numpy as np
 import pytest
 import scenes
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from numpy.testing import assert_array_equal
 
 import fastseg
 
 PHOTO = scenes.photo()[0][40:330, 100:470]
 VOLUME = scenes.paint(scenes.disc((44, 46, 48), (20, 25, 22), 15), [60, 160], noise=25)
-SETUPS = [
-    (PHOTO, {}),
-    (PHOTO, {"background": 1}),
-    (PHOTO, {"mask": ~scenes.disc(PHOTO.shape[:2], (100, 100), 60)}),
-    (PHOTO[::3, ::3], {"method": "lgc"}),
-    (PHOTO[::3, ::3], {"method": "atp", "background": 0}),
-    (VOLUME, {}),
-    (VOLUME.repeat(3, 0), {"spacing": (1, 3, 3)}),
-]
-fractions = st.tuples(*[st.floats(-0.1, 1.1)] * 3)
-labels = st.integers(1, 3)
 
 
-class Editing(RuleBasedStateMachine):
-    """Any edits leave what a fresh call gives, and report all that they changed."""
-
-    @initialize(setup=st.sampled_from(range(len(SETUPS))))
-    def start(self, setup):
-        image, options = SETUPS[setup]
-        self.canvas, self.fresh = fastseg.Canvas(image, **options), fastseg.Segmenter(image, **options)
-        self.shape, self.mask = self.canvas.labels.shape, options.get("mask", True)
-        self.done, self.undone, self.stroking = [], [], False
-
-    def state(self):
-        return self.canvas.scribbles.copy(), self.canvas.boxes
-
-    def perform(self, edit, *arguments, **options):
-        shown = self.canvas.labels.copy(), self.canvas.scribbles.copy()
-        changed, self.stroking = edit(*arguments, **options), False
-        for old, new in zip(shown, (self.canvas.labels, self.canvas.scribbles), strict=True):
-            old[changed] = new[changed]
-            assert_array_equal(old, new)
-
-    def step(self, *arguments, **options):
-        if not (options.get("extend") and self.stroking):
-            self.done.append(self.state())
-        self.undone.clear()
-        self.perform(*arguments, **options)
-
-    def place(self, points):
-        return np.array(points)[:, : len(self.shape)] * self.shape
-
-    @rule(
-        points=st.lists(fractions, min_size=1, max_size=3),
-        label=st.integers(0, 3),
-        radius=st.floats(0, 9),
-        extend=st.booleans(),
-    )
-    def stroke(self, points, label, radius, extend):
-        self.step(self.canvas.stroke, self.place(points), label, radius, extend=extend)
-        self.stroking = True
-
-    @rule(label=labels, corner=fractions, remove=st.booleans())
-    def box(self, label, corner, remove):
-        low = self.place([corner])[0] / 2
-        self.step(self.canvas.box, label, None if remove else (*low, *(low + np.divide(self.shape, 2))))
-
-    @rule(label=labels)
-    def lock(self, label):
-        held = self.canvas.labels == label
-        self.step(self.canvas.lock, label)
-        assert (self.canvas.scribbles[held] == label).all()
-
-    @rule(back=st.booleans())
-    def travel(self, back):
-        source, target = (self.done, self.undone) if back else (self.undone, self.done)
-        assert bool(source) == (self.canvas.can_undo if back else self.canvas.can_redo)
-        if source:
-            target.append(self.state())
-            self.perform(self.canvas.undo if back else self.canvas.redo)
-            scribbles, boxes = source.pop()
-            assert_array_equal(self.canvas.scribbles, scribbles)
-            assert self.canvas.boxes == boxes
-
-    @invariant()
-    def equals_a_fresh_call(self):
-        scribbles, boxes = self.state()
-        expected = self.fresh.segment(scribbles, boxes=boxes) if boxes or (scribbles * self.mask).any() else 0
-        assert_array_equal(self.canvas.labels, expected)
-
-
-TestEditing = Editing.TestCase
-TestEditing.settings = settings(max_examples=30, stateful_step_count=15, deadline=None, derandomize=True, database=None)
+@pytest.mark.parametrize("seed", range(90))
+def test_random_edits_keep_the_rules(seed):
+    edits.check(seed)
 
 
 @pytest.mark.parametrize("seed", [27580, 76196])
@@ -133,7 +53,7 @@ def test_a_stroke_in_a_volume_stays_in_its_slice(axis):
 
 @pytest.mark.parametrize("cap", [{"history_steps": 5}, {"history_bytes": 3000}])
 def test_history_is_capped(cap):
-    canvas = fastseg.Canvas(PHOTO, **cap)
+    canvas = fastseg.Canvas(PHOTO, background=1, **cap)
     for column in range(30):
         canvas.stroke([(50, 10 * column)], 1)
     undone = 0
@@ -144,12 +64,97 @@ def test_history_is_capped(cap):
     assert canvas.scribbles[50, 240] == 1 and canvas.scribbles[50, 250] == 0
 
 
-def test_a_locked_object_holds_against_later_strokes():
-    image, scribbles, truth = scenes.two_discs()
-    canvas = fastseg.Canvas(image, scribbles)
+def test_a_locked_object_neither_grows_nor_shrinks_until_it_is_unlocked():
+    canvas = fastseg.Canvas(scenes.photo()[0], background=1)
+    canvas.box(2, (13, 165, 310, 415))
+    cup = canvas.labels == 2
     canvas.lock(2)
-    canvas.stroke([(60, 55)], 3, radius=0)
-    assert np.argwhere((canvas.labels == 2) != (truth == 2)).tolist() == [[60, 55]]
+    across = [(250, 120), (200, 300), (350, 400)]
+    for label in (3, 1, 2):
+        canvas.stroke(across, label)
+        assert_array_equal(canvas.labels == 2, cup)
+    assert canvas.locked == (2,) and not canvas.scribbles[cup].any() and canvas.labels.all()
+    canvas.unlock(2)
+    canvas.stroke(across, 3)
+    assert canvas.labels[200, 300] == 3
+
+
+def test_locked_slices_stay_as_they_are():
+    canvas = fastseg.Canvas(VOLUME, background=0)
+    canvas.lock_slices(range(15, 20))
+    canvas.lock_slices([-24], axis=2)
+    canvas.stroke([(20, 25, 20)], 2)
+    assert canvas.locked_slices == {0: (15, 16, 17, 18, 19), 2: (24,)}
+    assert canvas.labels[20:30, 25, 20].all() and not canvas.labels[:20].any() and not canvas.labels[..., 24:].any()
+    for arguments in (([44],), ([0.5],), ([True],), ([1], 3)):
+        with pytest.raises(ValueError, match=r"indices must|axis must"):
+            canvas.lock_slices(*arguments)
+    with pytest.raises(ValueError, match="only a volume"):
+        fastseg.Canvas(PHOTO).lock_slices([1])
+
+
+def test_a_stroke_inside_its_own_label_asks_the_method_nothing(monkeypatch):
+    canvas = fastseg.Canvas(*scenes.photo()[:2])
+    labels = canvas.labels.copy()
+    monkeypatch.setattr("fastseg.Fused.solve", lambda *_: 1 / 0)
+    canvas.stroke([(380, 10), (390, 30)], 1)
+    assert_array_equal(canvas.labels, labels)
+
+
+@pytest.mark.parametrize("method", scenes.METHODS)
+def test_a_click_adds_a_second_object_and_erasing_it_takes_that_away(method):
+    truth = scenes.disc((150, 200), (75, 55), 35) + 2 * scenes.disc((150, 200), (70, 145), 28)
+    canvas = fastseg.Canvas(scenes.paint(truth > 0, [60, 200]), method=method, background=1)
+    canvas.stroke([(12, 20), (12, 180), (135, 180), (135, 20)], 1)
+    canvas.stroke([(75, 55)], 2)
+    first = canvas.labels.copy()
+    canvas.stroke([(70, 145)], 2)
+    assert scenes.iou(canvas.labels == 2, truth > 0) > 0.95
+    assert_array_equal(canvas.labels[:, :100], first[:, :100])
+    if method == "fused":  # the others find look-alikes without a mark
+        canvas.stroke([(70, 145)], 0)
+        assert_array_equal(canvas.labels, first)
+
+
+def test_a_correction_reaches_as_far_as_its_error():
+    is_object = np.zeros((500, 900), bool)
+    is_object[20:60, 20:60] = is_object[100:450, 30:870] = True
+    canvas = fastseg.Canvas(scenes.paint(is_object, [60, 200]), background=1)
+    for point in ((40, 40), (270, 200)):
+        canvas.stroke([point], 2)
+    assert scenes.iou(canvas.labels == 2, is_object) > 0.99
+
+
+def test_a_stroke_follows_a_line_whose_pixels_meet_at_corners():
+    line = np.eye(300, 400, 20, dtype=bool)
+    canvas = fastseg.Canvas(scenes.paint(line, [220, 40]))
+    canvas.stroke([(100, 120), (140, 160)], 2, radius=0)
+    assert scenes.iou(canvas.labels == 2, line) > 0.95
+
+
+def test_paint_teaches_nothing_and_is_erased_to_the_methods_label():
+    image, scribbles, _ = scenes.two_discs()
+    canvas = fastseg.Canvas(image, scribbles, local=False)
+    labels, dab = canvas.labels.copy(), scenes.disc(scribbles.shape, (100, 100), 3)
+    canvas.paint([(100, 100)], 9, radius=3)
+    canvas.resolve()
+    assert_array_equal(canvas.labels, np.where(dab, 9, labels))
+    assert_array_equal(canvas.scores()[3], dab)
+    canvas.stroke([(100, 100)], 0, radius=5)
+    assert_array_equal(canvas.labels, labels)
+
+
+def test_marks_that_do_not_fit_are_refused():
+    image, scribbles, _ = scenes.two_discs()
+    canvas = fastseg.Canvas(image, scribbles)
+    for marks, message in (
+        (scribbles.T, "has shape"),
+        (scribbles * np.int16(100), "300"),
+        (-scribbles.astype(int), "-3"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            canvas.mark(marks)
+    assert not canvas.can_undo
 
 
 def test_a_refused_or_interrupted_edit_loses_nothing(monkeypatch):
@@ -182,10 +187,13 @@ def test_a_copy_is_independent(duplicate):
     twin = duplicate(original)
     twin.stroke([(75, 100)], 2, extend=True)
     twin.box(3, (35, 110, 70, 180))
+    twin.names[2] = "disc"
+    twin.resolve()
     assert_array_equal(twin.labels, fastseg.segment(image, twin.scribbles, boxes=twin.boxes))
     twin.undo()
+    twin.undo()
     assert_array_equal([original.labels, original.scribbles], [labels, marks])
-    assert not original.boxes and not original.can_redo
+    assert not original.boxes and not original.names and not original.can_redo
     for canvas in (original, twin):
         canvas.undo()
         assert_array_equal(canvas.scribbles, scribbles)
@@ -195,7 +203,7 @@ def test_canvases_start_from_one_segmenter_and_keep_its_options():
     image, scribbles, _ = scenes.two_discs()
     objects, options = scribbles * (scribbles > 1), {"method": "lgc", "mask": ~np.eye(150, 200, dtype=bool)}
     segmenter = fastseg.Segmenter(image, background=0, **options)
-    kept, overruled = fastseg.Canvas(segmenter), fastseg.Canvas(segmenter, objects, background=None)
+    kept, overruled = fastseg.Canvas(segmenter, local=False), fastseg.Canvas(segmenter, objects, background=None)
     for label, points in ((2, [(75, 40), (75, 69)]), (3, [(70, 135), (70, 154)])):
         kept.stroke(points, label, radius=0)
     assert_array_equal(kept.labels, segmenter.segment(objects))

@@ -101,7 +101,7 @@ def test_a_line_is_followed_from_a_part(shape, width):
 def test_a_canvas_repaints_a_line_far_from_the_edit():
     truth = np.zeros((900, 1200), np.uint8)
     truth[draw.line(300, 20, 500, 1180)] = 1
-    canvas = fastseg.Canvas(paint(truth, [220, 40]), background=1)
+    canvas = fastseg.Canvas(paint(truth, [220, 40]), background=1, local=False)
     for points, label in (([(800, 100), (800, 900)], 1), ([(300, 20)], 2), ([(500, 1180)], 3), ([(300, 20)], 0)):
         before = canvas.labels.copy()
         changed = canvas.stroke(points, label, radius=1)

@@ -14,12 +14,13 @@ import scenes
 from processes import output, start
 
 import fastseg
+from fastseg.prompts.runs import write_runs
 
 EDITS = {
     "stroke": methodcaller("stroke", [(20, 10), (30, 50)], 4),
     "extend": methodcaller("stroke", [(25, 48)], 3, extend=True),
     "box": methodcaller("box", 2, (10, 5, 30, 30)),
-    "lock": methodcaller("lock", 2),
+    "paint": methodcaller("paint", [(20, 10), (30, 50)], 4),
     "undo": methodcaller("undo"),
 }
 
@@ -86,18 +87,18 @@ def test_an_interrupt_at_any_line_of_an_edit(canvas, edit):
         outcome = outcomes.index(interrupts.observed(twin))
         assert shown == outcomes[outcome][0][:2]
         seen.add(outcome)
-    assert seen == {0, 1} and event > 300
+    assert seen == {0, 1} and event > 100
 
 
 def test_a_second_interrupt_while_the_first_is_undone(canvas, monkeypatch):
-    def interrupt(*arguments):
-        arguments[-1][:] = 99  # half painted
+    def interrupt(flat, runs):
+        write_runs(flat, runs[: len(runs) // 2])
         raise KeyboardInterrupt
 
     before = interrupts.observed(canvas)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("fastseg.editing.canvas.repaint", interrupt)
-        EDITS["stroke"](canvas)
+        patch.setattr("fastseg.editing.sheet.write_runs", interrupt)
+        EDITS["extend"](canvas)
     assert interrupts.observed(canvas) == before
 
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from fastseg.arrays import read_only
 from fastseg.editing.brush import trace
-from fastseg.prompts.form import NO_HINTS, Marks, Prompts
+from fastseg.prompts.form import Marks, Prompts
 from fastseg.prompts.runs import changes_by, marked_runs, reversal, write_runs
 from fastseg.prompts.tally import count_marks, recount_marks
 from fastseg.regions.cells import pool_cells
@@ -40,7 +40,7 @@ def test_runs_round_trip(rng, shape, dtype):
     marks, earlier = sparse_marks(rng, shape, dtype), sparse_marks(rng, shape, dtype)
     runs, flat = marked_runs(marks), earlier.flatten()
     assert runs.tolist() == naive.runs(marks)
-    changes = changes_by(flat, np.concatenate((runs + np.array([0, 0, 5]), runs)))
+    changes = changes_by(flat, runs)
     assert_array_equal(flat, earlier.ravel())
     write_runs(flat, changes)
     assert_array_equal(flat, np.where(marks, marks, earlier).ravel())
@@ -67,7 +67,8 @@ def test_tally_afresh_and_by_differences(rng, shape, masked):
     before = marks.copy()
     changes = changes_by(marks.ravel(), marked_runs(sparse_marks(rng, shape))[:2] - [0, 0, 1])
     write_runs(marks.ravel(), changes)
-    table, touched = recount_marks(grid, 6, table, changes)
+    touched = np.zeros(6, bool)
+    table = recount_marks(grid, table, changes, touched)
     assert_array_equal(table, count_marks(grid, 6, marked_runs(marks)))
     differs = (marks != before) & (grid.mask if masked else True)
     assert set(np.flatnonzero(touched)) == set(grid.to_pixels(grid.regions)[differs])
@@ -105,9 +106,10 @@ def test_paint_and_confine_touch_only_flagged_tiles(rng):
     paint(grid, cells, values, flags, marks, out, 0, rows)
     expected = np.where(flagged, np.where(marks, marks, values[grid.to_pixels(cells)]) * grid.mask, 99)
     assert_array_equal(out, expected)
-    confine(grid, np.uint64([2, 11]), np.array([[0, 9, 9, 2, 30, 40]] * 2), values + 10, flags, marks, out, 0, rows)
+    boxes = np.array([[0, 0, 0, 3, 9, 9], [0, 9, 9, 2, 30, 40], [1, 20, 35, 3, 50, 70]])
+    confine(grid, np.uint64([2, 11, 11]), boxes, values + 10, flags, marks, out, 0, rows)
     stray = expected == 11
-    stray[:2, 9:30, 9:40] = False
+    stray[:2, 9:30, 9:40] = stray[1:, 20:50, 35:70] = False
     assert_array_equal(out, np.where(stray, 21, expected))
 
 
@@ -122,7 +124,7 @@ def test_split_regions(rng, contested):
     marks = some_marks([0, 0], [1, 0 if contested else 1], image=read_only(image))
     colours = grid.colours.reshape(3, -1)
     mean = colours.mean(axis=1, keepdims=True)
-    prompts = Prompts(np.array([7, 5]), -1, marks, NO_HINTS, {}, None)
+    prompts = Prompts(np.array([7, 5]), -1, marks)
     cells, state = split.label_cells(grid, mean, prompts, np.int32([0]), Weights())
     assert state.tolist() == [split.CONTESTED if contested else split.PARTLY_CLAIMED, split.WHOLE]
     sources = np.select([image.ravel() == 7, image.ravel() == 5], [0, 1], -1)
@@ -178,9 +180,11 @@ def test_scores_are_the_bands_or_the_regions_where_the_other_is_sure(rng):
     unsure = (0.6 * certain[own] + 0.4 * rng.dirichlet([1, 1, 1], 6)).astype(np.float32)
     doubts = Doubts(labels % 3 + 1, rng.uniform(0, 0.49, marks.shape).astype(np.float32))
 
+    no_boxes = np.full(3, -1), np.uint32([]), np.zeros((0, 6), int)
+
     def scores(weight, doubts):
         planes = np.zeros((3, *marks.shape), np.float32)
-        beliefs = Beliefs(np.tile(np.uint32([0, 1, 2]), (6, 1)), weight, np.uint64([1, 2, 3]), np.zeros((0, 6), int))
+        beliefs = Beliefs(np.tile(np.uint32([0, 1, 2]), (6, 1)), weight, np.uint64([1, 2, 3]), *no_boxes)
         fill_scores(grid, beliefs, doubts, marks, labels, planes, 0, 20)
         return np.moveaxis(planes, 0, -1)
 
