@@ -47,6 +47,21 @@ def test_files_pair_by_stem(fastseg_command, pairs):
     assert [len(os.listdir(f"out/{name}")) for name in ("cutout", "coco", "overlay")] == [3, 3, 3]
 
 
+def test_rough_masks_need_no_scribbles(fastseg_command, pairs, scene):
+    pairs("a", "b", "c")
+    os.remove("scribbles/b.png")
+    os.mkdir("rough")
+    for stem in "ab":
+        np.save(f"rough/{stem}.npy", np.roll(scene == 2, 2, axis=0)[::2, ::2] * 0.9)
+    for arguments, grounds in (("", (0, 0)), ("scribbles", (1, 0))):
+        run = fastseg_command(f"batch images {arguments} --prior rough -o out")
+        assert run.status == 1 and "c.png has no prior" in run.err
+        for stem, ground in zip("ab", grounds, strict=True):
+            assert (read_scribbles(f"out/{stem}.png") == np.where(scene == 2, 2, ground)).mean() > 0.99
+    assert "or --prior" in fastseg_command("batch images -o out").err
+    assert "one of the input folders" in fastseg_command("batch images --prior rough -o rough").err
+
+
 def test_bad_files_are_named_and_the_rest_finished(fastseg_command, pairs):
     labels = pairs("broken", "good", "lonely", "orphan", "twin", "zebra")
     Path("images/broken.png").write_bytes(b"\x89PNG")

@@ -46,8 +46,9 @@ def test_the_cutout_says_which_label_it_left_out(fastseg_command, scene):
         ("--method lgc --alpha 0.5 --kernel-width 0.2", {"method": fastseg.LGC(0.5, 0.2)}),
         ("--weight smoothness=0.5 --regions 30", {"method": fastseg.Fused(smoothness=0.5), "regions": 30}),
         ("--spacing 3,1 --background 0", {"spacing": (3, 1), "background": 0}),
-        ("--box 8,18,52,62", {"boxes": {2: (8, 18, 52, 62)}}),
-        ("--box 50,0,60,10 --box 300:40,70,60,80", {"boxes": {301: (50, 0, 60, 10), 300: (40, 70, 60, 80)}}),
+        ("--box 8,18,52,62", {"boxes": {2: [(8, 18, 52, 62)]}}),
+        ("--box 2:8,18,52,40 --box 2:8,40,52,62", {"boxes": {2: [(8, 18, 52, 40), (8, 40, 52, 62)]}}),
+        ("--box 50,0,60,10 --box 300:40,70,60,80", {"boxes": {301: [(50, 0, 60, 10)], 300: [(40, 70, 60, 80)]}}),
     ],
 )
 def test_options_reach_the_library(fastseg_command, scene, monkeypatch, flags, options):
@@ -60,6 +61,15 @@ def test_options_reach_the_library(fastseg_command, scene, monkeypatch, flags, o
 def test_a_box_alone(fastseg_command, scene):
     assert fastseg_command("segment photo.png --box 8,18,52,62 -o out.png").status == 0
     assert_close("out.png", scene - 1)
+
+
+def test_a_prior_alone_and_with_marks(fastseg_command, scene):
+    Image.fromarray(np.roll(scene == 2, 3, axis=1)[::4, ::4]).save("rough.png")
+    for arguments, labels in (("", [0, 0, 2]), ("--prior-label 7", [0, 0, 7]), ("marks.png", [0, 1, 2])):
+        assert fastseg_command(f"segment photo.png {arguments} --prior rough.png -o out.png").status == 0
+        assert_close("out.png", np.take(labels, scene))
+    assert "--prior-label" in fastseg_command("segment photo.png --prior rough.png --background 2 -o out.png").err
+    assert "overwrite the input" in fastseg_command("segment photo.png --prior rough.png -o rough.png").err
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "RGB", "RGBA", "P"])

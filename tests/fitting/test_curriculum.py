@@ -5,7 +5,8 @@ import pytest
 from albums import make_album
 from numpy.testing import assert_array_equal
 
-from training import scenes, shapes, users
+import fastseg
+from training import revisions, scenes, shapes, users
 from training.chance import Chance
 from training.curriculum import SUBJECTS
 from training.photos import Album
@@ -57,3 +58,11 @@ def test_a_correction_lies_in_the_error():
     added = users.correct(chance, task, np.ones_like(picture.truth)).scribbles
     assert added.max() > 1
     assert_array_equal(added[added > 0], picture.truth[added > 0])
+
+
+@pytest.mark.parametrize("teach", [revisions.prior_lessons, revisions.stroke_lessons])
+def test_lessons_in_revising_hold_a_draft_that_is_mostly_right(teach, album_folder):
+    lessons = [own for seed in range(12) for own in teach(Chance(seed), Album(album_folder), fastseg.Fused())]
+    right = [np.average(own.prompts.draft.label[own.region] == own.label, weights=own.pixels) for own in lessons]
+    assert {own.prompts.draft.is_rough for own in lessons} == {teach is revisions.prior_lessons}
+    assert 0.85 < np.mean(right) < 1

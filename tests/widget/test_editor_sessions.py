@@ -37,7 +37,7 @@ def test_a_volumes_boxes_resume(tmp_path):
 def test_numpy_alone_reads_a_session(saved):
     with np.load(saved, allow_pickle=False) as archive:
         contents = dict(archive)
-    assert contents["fastseg_session_version"] == 1
+    assert contents["fastseg_session_version"] == 2
     assert np.array_equal(contents["scribbles"], MARKS)
 
 
@@ -64,8 +64,8 @@ def test_a_session_is_never_written_over_a_picture(tmp_path):
     [
         (lambda path: path.write_bytes(path.read_bytes()[:300]), "damaged"),
         (lambda path: path.write_bytes(b""), "damaged"),
-        (lambda path: np.savez(path, image=IMAGE), "not a session"),
-        (lambda path: np.savez(path, fastseg_session_version=2), "version 2"),
+        (lambda path: np.savez(path, image=IMAGE), "not from Canvas.save"),
+        (lambda path: np.savez(path, fastseg_session_version=3), "version 3"),
     ],
 )
 def test_an_unusable_session_is_named(saved, spoil, cause):
