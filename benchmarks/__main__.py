@@ -12,6 +12,7 @@ from time import perf_counter
 import fastseg
 
 from .accuracy import accuracy, comparison, terms
+from .editing import editing
 from .fields import easy_scenes, fields
 from .load import load
 from .measure import python
@@ -40,6 +41,7 @@ def script(name: str, trials: Trials) -> str:
 WITH_DATA: dict[str, Callable[[Trials], str]] = {
     "comparison": comparison,
     "fields": fields,
+    "editing": editing,
     "accuracy": accuracy,
     "terms": terms,
 }

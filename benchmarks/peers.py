@@ -21,6 +21,7 @@ MAX_COST = 20
 GMM_COMPONENTS = 5
 GMM_SAMPLES = 2000
 GMM_FLOOR = 10  # added to each variance; scores better than 0.001, 1 or 30
+ROUGH_BAND = 0.1  # of the square root of a rough mask's area
 HARD = 10_000  # outweighs all of a pixel's edges
 GCO_SCALE = 10  # gco takes small integers only
 
@@ -53,6 +54,15 @@ def opencv_grabcut(case: Case) -> Stages:
     mask = np.where(flood() == OBJECT, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
     mask[case.scribbles == BACKGROUND] = cv2.GC_BGD
     mask[case.scribbles == OBJECT] = cv2.GC_FGD
+    return _grabcut(case, mask, None, 2, cv2.GC_INIT_WITH_MASK)
+
+
+def opencv_grabcut_rough(case: Case, chance: Array) -> Stages:
+    """From a rough mask, whose parts far from its outline are taken as certain."""
+    is_object = (chance > 0.5).view(np.uint8)
+    depth = cv2.distanceTransform(is_object, cv2.DIST_L2, 5) + cv2.distanceTransform(1 - is_object, cv2.DIST_L2, 5)
+    is_sure = depth > ROUGH_BAND * np.sqrt(is_object.sum())
+    mask = np.where(is_sure, is_object, is_object + np.uint8(cv2.GC_PR_BGD))
     return _grabcut(case, mask, None, 2, cv2.GC_INIT_WITH_MASK)
 
 

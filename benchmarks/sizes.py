@@ -43,13 +43,13 @@ def _calls(method: str, scenes: Scenes, folder: Path) -> dict[str, Callable[[], 
     prepare = partial(fastseg.Segmenter, image, method=METHODS[method])
     open_canvas = partial(fastseg.Canvas, image, scribbles, method=METHODS[method])
     prepared = cache(prepare)
+    ends = np.multiply(shape, 0.3) + np.outer((0, 0.03), np.eye(len(shape))[-1] * shape[-1])
 
     def segment(image: Any = image, scribbles: Any = scribbles, **options: Any) -> Call:
         return partial(fastseg.segment, image, scribbles, method=METHODS[method], **options)
 
     def stroke() -> Call:
         canvas, labels = open_canvas(), itertools.cycle((1, 2))  # so that every call changes marks
-        ends = np.multiply(shape, 0.3) + np.outer((0, 0.03), np.eye(len(shape))[-1] * shape[-1])
         return lambda: canvas.stroke(ends, label=next(labels))
 
     def command() -> Call:
@@ -69,6 +69,7 @@ def _calls(method: str, scenes: Scenes, folder: Path) -> dict[str, Callable[[], 
         "`Segmenter.scores`": lambda: partial(prepared().scores, scribbles),
         "`Canvas(image, scribbles)`": lambda: open_canvas,
         "`Canvas.stroke`": stroke,
+        "`Canvas.preview`": lambda: partial(open_canvas().preview, ends, label=OBJECT),
         "`fastseg segment` on `.npy`, start-up aside": command,
         "20 labels": lambda: segment(scenes(20).image, scenes(20).scribbles),
         "1,000 labels": lambda: segment(scenes(1000).image, scenes(1000).scribbles),
@@ -80,6 +81,7 @@ def _calls(method: str, scenes: Scenes, folder: Path) -> dict[str, Callable[[], 
         '`regions="pixels"`': lambda: segment(regions="pixels"),
         "`background=0`": lambda: segment(scribbles=datasets.objects_only(case).scribbles, background=0),
         "`boxes`": lambda: segment(scribbles=None, boxes={OBJECT: right_half}),
+        "`prior`": lambda: segment(scribbles=None, prior={OBJECT: case.truth[(np.s_[::8],) * len(shape)] == OBJECT}),
         "`mask`": lambda: segment(mask=top_half()),
         "`spacing`": lambda: segment(spacing=(3, 1, 1)[: len(shape)]),
         "`channel_axis=0`": lambda: segment(np.moveaxis(image.reshape(*shape, -1), -1, 0).copy(), channel_axis=0),

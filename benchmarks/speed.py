@@ -84,7 +84,7 @@ def _default_method(trials: Trials) -> Iterator[Target]:
     yield speed_up("From scratch, against the whole graph cut", scratch, cut.whole, 70, 100)
     yield speed_up("A stroke, against `cv2.watershed`", stroke, watershed, 5, 10)
     yield speed_up("A stroke, against `maxflow()` alone", stroke, cut.solve, 50, 100)
-    yield speed_up("`Canvas.stroke`, against `cv2.watershed`", canvas, watershed, 7, 10)
+    yield speed_up("`Canvas.stroke`, against `cv2.watershed`", canvas, watershed, 8, 20)
     for what, task, timer, peer, required, goal in (
         ("A box from scratch, against `cv2.grabCut`", BOX, from_scratch, peers.GRABCUT_BOX, 50, 100),
         ("`graz`, a stroke, against α-expansion's solve", GRAZ, one_stroke, peers.EXPANSION, 100, 200),

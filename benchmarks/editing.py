@@ -1,0 +1,121 @@
+"""Work on a canvas: clicks, rough masks, and the time of a correction."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+import fastseg
+from fastseg.arrays import Array
+
+from . import datasets, peers
+from .datasets import BACKGROUND, OBJECT, Case, load, read
+from .fields import CLICK_RADIUS
+from .measure import once, typical
+from .report import duration, figure, table
+from .scores import iou
+from .speed import solver_time
+from .trials import THIN, Trials
+from .user import BRUSH_RADIUS
+
+GOOD_ENOUGH = 0.90
+LEAST_CLICKS, MOST_CLICKS = 5, 20
+SETBACK = 0.05
+TIMED_CORRECTIONS = 3
+
+
+def editing(trials: Trials) -> str:
+    return "\n\n".join(part(trials) for part in (_clicks, _rough_masks, _corrections, _standing_boxes))
+
+
+def _deepest_error(labels: Array, truth: Array) -> tuple[tuple[int, ...], int]:
+    """The point deepest inside what is missed or what is in excess, and its true label."""
+    errors = (truth == OBJECT) & (labels != OBJECT), (truth == BACKGROUND) & (labels == OBJECT)
+    depths = np.array(
+        [cv2.distanceTransform(np.pad(own, 1).view(np.uint8), cv2.DIST_L2, 0)[1:-1, 1:-1] for own in errors]
+    )
+    kind, *point = np.unravel_index(depths.argmax(), depths.shape)
+    return tuple(point), (OBJECT, BACKGROUND)[kind]
+
+
+def _click_scores(case: Case, local: bool) -> list[float]:
+    """The IoU after each click."""
+    canvas, scores = fastseg.Canvas(case.image, background=BACKGROUND, local=local), [0.0]
+    while len(scores) <= LEAST_CLICKS or (max(scores) < GOOD_ENOUGH and len(scores) <= MOST_CLICKS):
+        point, label = _deepest_error(canvas.labels, case.truth)
+        canvas.stroke([point], label, CLICK_RADIUS)
+        scores.append(iou(canvas.labels, case.truth))
+    return scores[1:]
+
+
+def _clicks(trials: Trials) -> str:
+    rows = []
+    for name in ("grabcut", "berkeley", "coco", "voc"):
+        cases = load(trials.data, name, limit=trials.limit)
+        for local in (True, False):
+            runs = [_click_scores(case, local) for case in cases]
+            needed = [next((n for n, own in enumerate(run, 1) if own >= GOOD_ENOUGH), MOST_CLICKS) for run in runs]
+            setbacks = np.concatenate([np.diff(run) < -SETBACK for run in runs])
+            scores = (f"{np.mean([run[click] for run in runs]):.3f}" for click in (0, 2, 4))
+            title = f"`{name}`" if local else f"`{name}`, `local=False`"
+            rows.append([title, *scores, f"{np.mean(needed):.2f}", f"{setbacks.mean():.1%}"])
+    return table(["clicks", "first", "third", "fifth", f"to reach {GOOD_ENOUGH:.2f}", "setbacks"], rows)
+
+
+def _rough_masks(trials: Trials) -> str:
+    rows = []
+    for name in ("berkeley", "coco"):
+        scores, times = [], []
+        for case in load(trials.data, name, limit=trials.limit):
+            chance = read(trials.data / name / "rough" / f"{case.name}.png") / np.float32(255)
+            snap = partial(fastseg.segment, case.image, prior={OBJECT: chance})
+            solve, labels = peers.opencv_grabcut_rough(case, chance)
+            times.append((typical(snap), once(solve)))
+            scores.append([iou(own, case.truth) for own in (OBJECT * (chance > 0.5), snap(), labels())])
+        ours, theirs = np.transpose(times)
+        speeds = duration(np.median(ours)), duration(np.median(theirs)), f"{figure(np.median(theirs / ours))}×"
+        rows.append([f"`{name}`", *(f"{score:.3f}" for score in np.mean(scores, axis=0)), *speeds])
+    return table(["a rough mask", "as it is", "Fused", "GrabCut", "Fused's time", "GrabCut's", "speed-up"], rows)
+
+
+def _correction_times(case: Case) -> Iterator[tuple[float, float, float]]:
+    """For a few short strokes in turn, each on the deepest error: `preview`, `stroke`, and the watershed."""
+    canvas = fastseg.Canvas(case.image, case.scribbles)
+    for _ in range(TIMED_CORRECTIONS):
+        point, label = _deepest_error(canvas.labels, case.truth)
+        stroke = [point, np.add(point, BRUSH_RADIUS)], label, BRUSH_RADIUS
+        watershed = solver_time(peers.opencv_watershed, replace(case, scribbles=canvas.scribbles))
+        strokes = [once(copy.copy(canvas).stroke, *stroke) for _ in range(5)]
+        yield typical(canvas.preview, *stroke), float(np.median(strokes)), watershed
+        canvas.stroke(*stroke)
+
+
+def _corrections(trials: Trials) -> str:
+    *ours, watershed = np.transpose([times for case in trials.cases(THIN) for times in _correction_times(case)])
+    rows = [
+        [name, duration(np.median(own)), duration(np.median(watershed)), f"{figure(np.median(watershed / own))}×"]
+        for name, own in zip(("`Canvas.preview`", "`Canvas.stroke`"), ours, strict=True)
+    ]
+    return table(["a correction", "time", "`cv2.watershed`", "speed-up"], rows)
+
+
+def _standing_boxes(trials: Trials) -> str:
+    case = datasets.cells()
+    windows = ndimage.find_objects(case.truth)[BACKGROUND:]
+    boxes = {label: (y.start - 3, x.start - 3, y.stop + 3, x.stop + 3) for label, (y, x) in enumerate(windows, OBJECT)}
+    top, left, bottom, right = boxes[OBJECT]
+    ground = case.scribbles * (case.scribbles == BACKGROUND)
+    rows = []
+    for name, prompts in (("dots", {"scribbles": case.scribbles}), ("boxes", {"scribbles": ground, "boxes": boxes})):
+        canvas = fastseg.Canvas(case.image, **prompts)
+        edits = (
+            partial(canvas.stroke, [(top, left), ((top + bottom) / 2, left + 12)], BACKGROUND),
+            partial(canvas.box, OBJECT, (top, left, bottom, right + 2)),
+        )
+        times = [np.median([(once(edit), canvas.undo())[0] for _ in range(5)]) for edit in edits]
+        rows.append([f"{len(boxes):,} {name}", *map(duration, times)])
+    return table(["cells on 2048², with", "a correction", "a box"], rows)
