@@ -224,6 +224,14 @@ def test_200_megapixels_open(tmp_path):
     assert image.shape == (12_240, 16_320) and image[-1, -1] == 7
 
 
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp", "a.bmp"])
+def test_pillows_own_limit_is_neither_applied_nor_changed(tmp_path, monkeypatch, name):
+    Image.new("RGB", (60, 40)).save(tmp_path / name)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    assert read_image(tmp_path / name).shape[:2] == (40, 60)
+    assert Image.MAX_IMAGE_PIXELS == 1000
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"gone\.tif"):
         read_image(tmp_path / "gone.tif")

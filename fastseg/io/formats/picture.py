@@ -1,10 +1,11 @@
 """JPEG, PNG, WebP, BMP and GIF, through Pillow."""
 
+import threading
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, PngImagePlugin
@@ -14,12 +15,13 @@ from ...palette import display_color
 from ..raster import SIGNATURE, Header, Raster, Unusable, upright
 
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP")
+_LIFTING = threading.Lock()
 _PALETTE = bytes(sample for label in range(256) for sample in display_color(label))
 
 
 @contextmanager
 def _open(path: Path) -> Iterator[Any]:
-    # Image.open refuses 179 megapixels, and its limit can only be lifted for the whole process.
+    # Image.open would hold every format to Pillow's limit of 179 megapixels, in place of ours.
     from PIL import WebPImagePlugin  # noqa: F401
 
     Image.preinit()
@@ -28,9 +30,23 @@ def _open(path: Path) -> Iterator[Any]:
         file.seek(0)
         for opener, accepts in (Image.OPEN[name] for name in _FORMATS):
             if accepts and accepts(start):
-                yield opener(file, str(path))
+                yield _past_pillows_limit(opener, file)
                 return
     raise Unusable("it is corrupt, or not JPEG, PNG, WebP, BMP, GIF, or named .tif, .nii, .nii.gz or .npy")
+
+
+def _past_pillows_limit(opener: Callable[..., Any], file: BinaryIO) -> Any:
+    """Some openers check it themselves. It guards the whole process, so it is lifted only while it is in the way."""
+    with suppress(Image.DecompressionBombError, Image.DecompressionBombWarning):
+        return opener(file, file.name)
+    file.seek(0)
+    with _LIFTING:
+        limit = Image.MAX_IMAGE_PIXELS
+        try:
+            Image.MAX_IMAGE_PIXELS = None
+            return opener(file, file.name)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def read_header(path: Path) -> Header:
