@@ -16,7 +16,7 @@ CUTOUT = Image.merge("RGBA", [Image.effect_noise(GREY.size, 50)] * 3 + [GREY])
         ("a.png", GREY),
         ("a.png", GREY.convert("RGB")),
         ("a.png", GREY.convert("RGBA")),
-        ("a.png", GREY.quantize(64)),
+        ("a.png", GREY.convert("P").remap_palette(range(255, -1, -1))),
         ("a.png", CUTOUT),
         ("a.png", Image.fromarray((65535 * CHANCE).astype(np.uint16))),
         ("a.tif", Image.fromarray(CHANCE.astype(np.float32))),
