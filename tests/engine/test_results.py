@@ -126,6 +126,16 @@ def test_one_stroke_is_enough_and_leaves_a_look_alike_out(centre):
     assert iou(fastseg.segment(image, scribbles) == 5, truth) > 0.98
 
 
+@pytest.mark.parametrize(("photo", "centre"), [(data.astronaut, (120, 225)), (data.coins, (190, 345))])
+def test_a_first_click_on_the_ground_does_not_swell_the_object(photo, centre):
+    segmenter = fastseg.Segmenter(image := photo(), background=1)
+    scribbles = disc(image.shape[:2], centre, 2) * np.uint8(2)
+    before = segmenter.segment(scribbles) == 2
+    for click in np.random.default_rng(0).choice(np.argwhere(~before), 10):
+        after = segmenter.segment(scribbles + disc(scribbles.shape, click, 2)) == 2
+        assert (after & ~before).sum() < 0.1 * before.sum()
+
+
 def test_a_faint_organ_in_a_wide_range():
     organ, body, bone = (
         disc((400, 400), *circle) for circle in (((170, 170), 55), ((200, 200), 170), ((300, 200), 25))

@@ -1,4 +1,4 @@
-"""The examples of each label: its marks and its hints or, for a background with neither, the frame."""
+"""The examples of each label: its marks and its hints and, for a background with next to none, the frame."""
 
 import math
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from .resemblance import PLACE, Samples
 from .rows import ROUGHNESS, SPREAD
 
 _FRAME_SAMPLES = 48
+_CLICKED_REGIONS, _CLICKED_PIXELS = 4, 60
 _ODD = 2.0  # in roughnesses from its region's colour: from here to twice as far, marks come to speak for themselves
 
 
@@ -58,9 +59,20 @@ def gather_samples(
 def _unmarked_ground(graph: Graph, prompts: Prompts, weights: Weights) -> Array:
     """Where the frame may say nothing, such a background is the image at large."""
     background = prompts.background
-    if background < 0 or _holds(prompts.marks.label, background) or _holds(prompts.hints.label, background):
+    if background < 0 or _holds(prompts.hints.label, background):
         return graph.rim[:0]
-    return scattered(graph.rim if weights.frame and len(graph.rim) else np.arange(len(graph.size)), _FRAME_SAMPLES)
+    has_frame = weights.frame and len(graph.rim)
+    if _holds(prompts.marks.label, background) and not (has_frame and _is_only_clicked(prompts)):
+        return graph.rim[:0]
+    return scattered(graph.rim if has_frame else np.arange(len(graph.size)), _FRAME_SAMPLES)
+
+
+def _is_only_clicked(prompts: Prompts) -> bool:
+    """Whether the ground of one object has a click or two, which mend an error and do not show its looks."""
+    if len(prompts.values) != 2 or prompts.draft is not None or prompts.fences:
+        return False
+    pixels = prompts.marks.pixels[prompts.marks.label == prompts.background]
+    return len(pixels) <= _CLICKED_REGIONS and pixels.sum() <= _CLICKED_PIXELS
 
 
 @kernel
