@@ -14,10 +14,17 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ..arrays import Array
+from .jit import helper, i64
 
 LANES = 16
 
 Lanes = Any
+
+
+@helper
+def first_aligned(room: Array) -> int:
+    """The first of some float32 numbers that starts a cache line, which holds LANES of them."""
+    return -i64(room.ctypes.data) // room.itemsize % LANES
 
 
 def load(row: Array) -> Lanes:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Triple
-from ..compiling.jit import builder, f32, helper, i64, u64, zeros
+from ..compiling.jit import builder, f32, helper, u64, zeros
+from ..compiling.lanes import LANES, first_aligned
 from ..regions.colour import convert
 from ..regions.grid import Grid
 from .tiles import TILE
@@ -18,7 +19,6 @@ SIDE = TILE + 2
 """Cells along the side of the largest window."""
 
 _VECTOR = 64  # loops run over whole multiples of this, and so have no remainder
-_CACHE_LINE = 64  # bytes
 
 
 class Window(NamedTuple):
@@ -51,9 +51,9 @@ def _padded(size: int) -> int:
 def new_buffers(cell: Triple, count: int) -> Array:
     largest = window_over(cell, 0, 0, 0, SIDE, SIDE)
     length = largest.size + 2 * largest.margin
-    room = zeros(count * length + _CACHE_LINE // 4, np.float32)
+    room = zeros(count * length + LANES, np.float32)
     # Vectors that straddle two cache lines take up to a third longer.
-    first = -i64(room.ctypes.data) % _CACHE_LINE // 4
+    first = first_aligned(room)
     return room[first : first + count * length].reshape((count, length))
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, helper, i64, kernel, u64, zeros
-from ...compiling.lanes import LANES, Lanes, every, larger, load, smaller, store
+from ...compiling.jit import f32, helper, kernel, u64, zeros
+from ...compiling.lanes import LANES, Lanes, every, first_aligned, larger, load, smaller, store
 from ...compiling.threads import in_bands
 
 LINEAR, RELU, GROWTH = range(3)
@@ -15,7 +15,6 @@ LINEAR, RELU, GROWTH = range(3)
 
 GROWTH_BOUNDS = -10.0, 8.0
 
-_CACHE_LINE = 64  # bytes
 _FEW_ROWS = 400  # for which finding the start of a cache line costs more than it saves
 _PIXELS_PER_ROW = 10  # the work on a row, as `in_bands` counts it
 _SAME_ROWS = np.empty(0, np.uint32)
@@ -85,13 +84,12 @@ def new_rows(count: int) -> Array:
     if count < _FEW_ROWS:
         return np.empty((count, LANES), np.float32)
     room = np.empty((count + 1) * LANES, np.float32)
-    first = _first_aligned(room)
-    return room[first : first + count * LANES].reshape(count, LANES)
+    return np.ndarray((count, LANES), np.float32, room, _bytes_to_skip(room))
 
 
 @kernel
-def _first_aligned(room: Array) -> int:
-    return -i64(room.ctypes.data) % _CACHE_LINE // 4
+def _bytes_to_skip(room: Array) -> int:
+    return first_aligned(room) * room.itemsize
 
 
 @helper
