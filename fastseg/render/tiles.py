@@ -7,7 +7,7 @@ redo only the tiles near a change. Flags for tiles have the shape (z in cells, t
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.jit import empty, kernel, u64, zeros
+from ..compiling.jit import empty, helper, kernel, u32, u64, zeros
 from ..regions.grid import Grid
 
 TILE = 12
@@ -24,16 +24,30 @@ def tile_flags(grid: Grid, flag: int) -> Array:
     return np.full((depth, -(-height // TILE), -(-width // TILE)), flag, np.uint8)
 
 
+@helper
+def _has_between(line: Array, lowest: np.uint32, highest: np.uint32) -> bool:
+    found = False
+    for x in range(len(line)):
+        found |= (line[x] >= lowest) & (line[x] <= highest)
+    return found
+
+
 @kernel
 def tiles_near(regions: Array, changed: Array, slices: int, flags: Array) -> None:
     """Flag the tiles that have a changed region within reach, or within `slices` of it along z."""
     depth, height, width = regions.shape
     is_changed = zeros(len(changed) + 1, np.bool_)  # outside the mask, nothing is
+    lowest, highest = u32(len(changed)), u32(0)
     for region in range(len(changed)):
         is_changed[region] = changed[region]
+        if changed[region]:
+            lowest, highest = min(lowest, u32(region)), u32(region)
     for z in range(depth):
         for y in range(height):
             line = regions[z, y]
+            # Regions are numbered in the order of the pixels, so this test, which vectorises, skips most lines.
+            if not _has_between(line, lowest, highest):
+                continue
             for x in range(width):
                 if is_changed[line[x]]:
                     for tz in range(max(z - slices, 0), min(z + slices + 1, depth)):
