@@ -52,8 +52,13 @@ def pieces(ends: Array, labels: Array) -> tuple[Array, int]:
 @kernel
 def number_pieces(ends: Array, labels: Array, parent: Array) -> int:
     """`pieces`, into a `parent` that comes in as singletons."""
+    # Where edges come in the order of their lower end, one sweep without branches leaves few sets to join.
     for edge in range(ends.shape[1]):
         a, b = ends[0, edge], ends[1, edge]
-        if labels[a] == labels[b] and labels[a] >= 0:
+        is_alike = (labels[a] == labels[b]) & (labels[a] >= 0)
+        parent[b] = min(parent[b], parent[a] if is_alike else b)
+    for edge in range(ends.shape[1]):
+        a, b = ends[0, edge], ends[1, edge]
+        if (parent[a] != parent[b]) & (labels[a] == labels[b]) & (labels[a] >= 0):
             union(parent, a, b)
     return number_sets(parent)
