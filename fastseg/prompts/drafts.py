@@ -4,7 +4,6 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.jit import f32, helper, kernel, u64, zeros
-from ..graph.links import add_gaps
 from ..graph.union_find import number_pieces
 from ..regions.region_graph import Graph
 from .boxes import sole_ground, spare_labels
@@ -51,7 +50,7 @@ def draft_of(
     piece = np.arange(len(labels), dtype=np.uint32)
     count = number_pieces(graph.ends, labels, piece)
     sizes = graph.size, graph.mean_size, 1 / graph.axes
-    _measure_depth(graph.ends, graph.place, graph.place_width, *sizes, piece, count, facts)
+    _measure_depth(graph.ends, graph.length, *sizes, piece, count, facts)
     _weigh_pieces(labels, piece, count, marks.region, marks.label, news, news_label, facts)
     return Draft(labels, facts, news, news_label, is_rough)
 
@@ -70,21 +69,13 @@ def hints_of(draft: Draft, prompts: Prompts, is_wanted: Array) -> Hints:
 @helper
 def _reach(depth: Array, scale: Array, source: np.uint32, target: np.uint32, length: np.float32) -> None:
     through = depth[source] + length
-    scale[target] = scale[source] if through < depth[target] else scale[target]
+    scale[target] += (scale[source] - scale[target]) * f32(through < depth[target])  # a branch would be hard to predict
     depth[target] = min(through, depth[target])
 
 
 @kernel
 def _measure_depth(
-    ends: Array,
-    place: Array,
-    width: float,
-    size: Array,
-    mean_size: float,
-    root: float,
-    piece: Array,
-    count: int,
-    facts: Array,
+    ends: Array, lengths: Array, size: Array, mean_size: float, root: float, piece: Array, count: int, facts: Array
 ) -> None:
     """Fill in DEPTH and SCALE, given each region's connected `piece`.
 
@@ -97,10 +88,6 @@ def _measure_depth(
         depth[region] = scale[region] = _DEEPEST
     for own in range(count):
         across[own] = (across[own] / mean_size) ** root
-    lengths = zeros(len(low), np.float32)
-    add_gaps(place, ends, True, lengths)
-    for edge in range(len(lengths)):
-        lengths[edge] = np.sqrt(lengths[edge]) / f32(width)
 
     for edge in range(len(lengths)):
         a, b = low[edge], high[edge]

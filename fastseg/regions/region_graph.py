@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..graph.links import Links, incidence
+from ..graph.links import Links, edge_distances, incidence
 from ..graph.union_find import pieces
 from ..limits import MAX_REGIONS
 from .adjacency import Boundaries, adjacency
@@ -26,6 +26,7 @@ class Graph(NamedTuple):
     frame: Array  # the area over which a region meets the edge of the image or the mask
     rim: Array  # the regions that do
     ends: Array  # (2, edges)
+    length: Array  # from centre to centre, in the widths of an average region
     area: Array  # of the shared boundary
     contrast: Array  # the mean colour step across it
     least_contrast: Array
@@ -52,14 +53,16 @@ def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
         boundaries = Boundaries(*(measure.compress(~outward, axis=-1) for measure in boundaries))
     size, spread, means = region_means(regions, count, cells.colours)
     mean_size = (regions.size if cells.inside is None else int(cells.inside.sum())) / max(count, 1)
+    place, place_width = means[:3] * cell_to_place, (mean_size * cell_in_place) ** (1 / axes)
     return Graph(
         size=size,
         means=means,
-        place=means[:3] * cell_to_place,
+        place=place,
         spread=spread,
         frame=frame,
         rim=(frame > 0).nonzero()[0],
         ends=boundaries.ends,
+        length=edge_distances(place / np.float32(place_width), boundaries.ends),
         area=boundaries.area,
         contrast=boundaries.total_step / boundaries.area,
         least_contrast=boundaries.least_step,
@@ -67,7 +70,7 @@ def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
         island=None if cells.inside is None else pieces(boundaries.ends, np.zeros(count, np.int32))[0],
         mean_size=mean_size,
         width=mean_size ** (1 / axes),
-        place_width=(mean_size * cell_in_place) ** (1 / axes),
+        place_width=place_width,
         axes=axes,
     )
 

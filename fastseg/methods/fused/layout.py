@@ -69,7 +69,8 @@ def lay_out(grid: Grid, graph: Graph, weights: Weights) -> Layout:
     edges = np.zeros((EDGE_CLUES, edge_count), np.float32)
     regions = np.empty((REGION_CLUES, count), np.float32)
     distance = np.empty(edge_count, np.float32)
-    edges[STEP], edges[LEAST_STEP], regions[SPREAD] = graph.contrast, graph.least_contrast, graph.spread
+    edges[STEP], edges[LEAST_STEP], edges[LENGTH] = graph.contrast, graph.least_contrast, graph.length
+    regions[SPREAD] = graph.spread
     _measure_edges(points, graph.ends, area, weights.contrast, weights.texture_gap, regions, edges, distance)
     unit = typical(regions[ROUGHNESS, :: count // _SAMPLED + 1].copy())
     _to_log_ratios(edges[:EDGE_COLOURS].reshape(-1), unit)
@@ -120,18 +121,17 @@ def _measure_edges(
     edges: Array,
     distance: Array,
 ) -> None:
-    """Fill in `edges`, given their steps, and the regions' roughness, given their spread.
+    """Fill in `edges`, given their steps and lengths, and the regions' roughness, given their spread.
 
     Roughness is the spread plus the harmonic mean of the gaps to the neighbours, which a strong edge hardly moves.
     """
     gap, spread, roughness = edges[GAP], regions[SPREAD], regions[ROUGHNESS]
     add_gaps(points[COLOUR : COLOUR + 1], ends, False, edges[LIGHTNESS_GAP])
     add_gaps(points[COLOUR:], ends, True, gap)
-    add_gaps(points[:PLACE], ends, True, edges[LENGTH])
     for edge in range(len(area)):
         gap[edge] = np.sqrt(gap[edge])
         edges[AREA, edge] = f32(0.5) * logarithm(area[edge])
-        edges[LENGTH, edge] = f32(0.5) * logarithm(edges[LENGTH, edge] + f32(0.05))
+        edges[LENGTH, edge] = f32(0.5) * logarithm(edges[LENGTH, edge] * edges[LENGTH, edge] + f32(0.05))
     sums = zeros((len(spread), 2), np.float32)
     for edge in range(len(area)):
         for side in range(2):
