@@ -58,7 +58,7 @@ def prior_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[L
         task = replace(given, scribbles=np.zeros_like(given.scribbles), boxes={})
         if task.picture.has_ground:
             task = replace(task, background=chance.pick({GROUND: 1, None: 1}))
-        habit = chance.pick({"alone": 10, "corrects": 3, "false blob": 3, "missed": 1.2, "as before": 1})
+        habit = chance.pick({"alone": 10, "corrects": 3, "false blob": 4.5, "missed": 1.2, "as before": 1})
         drafted = task.truth
         if habit == "false blob":
             task, drafted = _with_false_blob(chance, task)
