@@ -30,7 +30,7 @@ def correct(
         clues = gather_clues(grid, part.graph, part.layout, part.prompts, weights)
         verdicts = judge(layers, clues, costs.take(part.edge, axis=0, out=new_rows(len(part.edge)), mode="clip"))
         is_won = np.zeros(len(draft.label), bool)
-        _flag_won(verdicts, clues.candidates[BARRED], part.region, draft.label, weights.stroke_lead, is_won)
+        _flag_won(verdicts, clues.candidates[BARRED], part.region, draft.label, weights.stroke_doubt, is_won)
         hops = np.zeros(len(is_won), np.int32)
         count_hops(graph.links, draft.news, is_won, len(hops), hops)
         if not hops.take(part.rim).any():
@@ -39,7 +39,7 @@ def correct(
 
 
 @kernel
-def _flag_won(verdicts: Array, barred: Array, region: Array, drafted: Array, lead: float, is_won: Array) -> None:
+def _flag_won(verdicts: Array, barred: Array, region: Array, drafted: Array, doubt: float, is_won: Array) -> None:
     for at in range(len(region)):
         odds = verdicts[at, LOG_ODDS] - verdicts[len(region) + at, LOG_ODDS]
-        is_won[region[at]] = (odds > f32(lead) - f32(1)) & (barred[at] == 0) & (drafted[region[at]] == OTHERS)
+        is_won[region[at]] = (odds > -f32(doubt)) & (barred[at] == 0) & (drafted[region[at]] == OTHERS)
