@@ -50,6 +50,7 @@ def _edit(canvas: Canvas) -> None:
     canvas.stroke([(5, 15), (12, 12)], label=1)
     canvas.stroke([(5, 15), (12, 12)], label=2)
     canvas.stroke([(5, 15)], label=0)
+    canvas.scores()
 
 
 class _FirstCompile(event.Listener):

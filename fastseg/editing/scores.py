@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, read_only
+from ..compiling.jit import kernel, u64
+from ..compiling.threads import in_bands
+from ..graph.buckets import position
 from ..prompts.runs import VALUE, marked_runs
 from ..render.scores import pixel_scores, score_planes
 from .proposals import Posed
+
+_MAJORITY = 0.5
 
 
 def picture_scores(posed: Posed, picture: Array, is_certain: Array) -> Array:
@@ -15,14 +20,23 @@ def picture_scores(posed: Posed, picture: Array, is_certain: Array) -> Array:
     shown = np.append(marked_runs(picture)[:, VALUE], picture.min().astype(np.int64))
     values = np.union1d(score_planes(scene, prompts), shown.view(np.uint64))
     scores = pixel_scores(scene, prompts, scene.solve(prompts), values).reshape(len(values), -1)
-
-    own = values.searchsorted(picture.reshape(-1))
-    largest, held = scores.max(axis=0), np.take_along_axis(scores, own[None], axis=0)[0]
-    pixels = np.flatnonzero(held < largest)
-    scores[scores[:, pixels].argmax(axis=0), pixels] = held[pixels]
-    scores[own[pixels], pixels] = largest[pixels]
-
-    pixels = np.flatnonzero(is_certain)
-    scores[:, pixels] = 0
-    scores[own[pixels], pixels] = 1
+    pixels = read_only(picture.reshape(-1)), is_certain.reshape(-1)
+    in_bands(put_own_first, values, *pixels, scores, count=picture.size, pixels=scores.size)
     return scores.reshape(-1, *scene.shape)
+
+
+@kernel
+def put_own_first(values: Array, picture: Array, is_certain: Array, scores: Array, start: int, stop: int) -> None:
+    own = u64(0)
+    for pixel in range(u64(start), u64(stop)):
+        if values[own] != picture[pixel]:
+            own = u64(position(values, u64(picture[pixel])))
+        if is_certain[pixel]:
+            for plane in range(len(values)):
+                scores[plane, pixel] = 0
+            scores[own, pixel] = 1
+        elif scores[own, pixel] <= _MAJORITY:
+            largest = own
+            for plane in range(u64(len(values))):
+                largest = plane if scores[plane, pixel] > scores[largest, pixel] else largest
+            scores[own, pixel], scores[largest, pixel] = scores[largest, pixel], scores[own, pixel]

@@ -12,6 +12,7 @@ from fastseg.arrays import read_only
 from fastseg.editing import areas
 from fastseg.editing.connection import borders_others, connected
 from fastseg.editing.holdings import held_shares, pick_witnesses
+from fastseg.editing.scores import put_own_first
 from fastseg.graph.links import incidence
 from fastseg.graph.search import count_hops
 from fastseg.methods.fused.nearby import nearby
@@ -115,6 +116,18 @@ def test_hops(rng, most):
     last = count_hops(incidence(ends, 30), np.array([3, 7]), is_open, most, hops)
     assert_array_equal(hops, np.where(expected <= (last or 99), expected, 0))
     assert not last or (expected < last).sum() < most <= (expected <= last).sum()
+
+
+def test_a_pixels_own_label_changes_places_with_the_largest_score(rng):
+    values, own, is_certain = np.uint64([0, 3, 200]), rng.integers(3, size=50), rng.random(50) < 0.2
+    scores = rng.dirichlet(np.ones(3), 50).T.astype(np.float32, order="C")
+    expected = scores.copy()
+    for pixel, column in enumerate(expected.T):
+        pair = [own[pixel], column.argmax()]
+        column[pair] = column[pair[::-1]]
+    expected[:, is_certain] = np.eye(3)[own[is_certain]].T
+    put_own_first(values, values[own].astype(np.uint8), is_certain.view(np.uint8), scores, 0, 50)
+    assert_array_equal(scores, expected)
 
 
 def test_a_priors_centres(rng):
