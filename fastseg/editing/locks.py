@@ -16,7 +16,7 @@ class Locks(NamedTuple):
     slices: frozenset[tuple[int, int]] = frozenset()  # pairs of an axis and an index
 
     def pixels(self, picture: Array) -> Array:
-        is_locked = np.isin(picture, np.array(sorted(self.labels), picture.dtype))
+        is_locked = np.isin(picture, np.array(sorted(self.labels), picture.dtype), kind="sort")  # its table is slower
         for axis, index in self.slices:
             is_locked.swapaxes(0, axis)[index] = True
         return is_locked
