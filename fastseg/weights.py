@@ -52,7 +52,7 @@ class Weights:
     ranking_steps: float = 7.0
     least_belief: float = 1e-3
     cut: float = 1.0  # the cost of cutting the tree at its firmest links, in bits of an average region
-    stroke_doubt: float = 1.0  # the log odds against a region up to which a correction still takes it
+    stroke_doubt: float = 1.0  # the log odds against a region up to which a correction in a photo still takes it
     ground_share: float = 0.75  # of the frame, above which a label is the ground
 
     # Pixels

@@ -24,13 +24,14 @@ def correct(
     """The draft's labels, with OWN for the regions that the stroke wins and that lead to it."""
     draft = prompts.draft
     assert draft is not None
+    doubt = weights.stroke_doubt if graph.axes < 3 else 0.0  # in a volume, most of an excess would go unseen
     count = FIRST_LOOK
     while True:
         part = nearby(graph, layout, prompts, count)
         clues = gather_clues(grid, part.graph, part.layout, part.prompts, weights)
         verdicts = judge(layers, clues, costs.take(part.edge, axis=0, out=new_rows(len(part.edge)), mode="clip"))
         is_won = np.zeros(len(draft.label), bool)
-        _flag_won(verdicts, clues.candidates[BARRED], part.region, draft.label, weights.stroke_doubt, is_won)
+        _flag_won(verdicts, clues.candidates[BARRED], part.region, draft.label, doubt, is_won)
         hops = np.zeros(len(is_won), np.int32)
         count_hops(graph.links, draft.news, is_won, len(hops), hops)
         if not hops.take(part.rim).any():
