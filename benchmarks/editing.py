@@ -1,7 +1,7 @@
 """Work on a canvas: clicks, rough masks, and the time of a correction."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -26,18 +26,23 @@ GOOD_ENOUGH = 0.90
 LEAST_CLICKS, MOST_CLICKS = 5, 20
 SETBACK = 0.05
 TIMED_CORRECTIONS = 3
+DABS, FINISHED, DAMAGE = 30, 0.85, 0.02
 
 
 def editing(trials: Trials) -> str:
-    return "\n\n".join(part(trials) for part in (_clicks, _rough_masks, _corrections, _standing_boxes))
+    return "\n\n".join(part(trials) for part in (_clicks, _dabs, _rough_masks, _corrections, _standing_boxes))
+
+
+def _depths(planes: Iterable[Array]) -> Array:
+    return np.array(
+        [cv2.distanceTransform(np.pad(own, 1).view(np.uint8), cv2.DIST_L2, 0)[1:-1, 1:-1] for own in planes]
+    )
 
 
 def _deepest_error(labels: Array, truth: Array) -> tuple[tuple[int, ...], int]:
     """The point deepest inside what is missed or what is in excess, and its true label."""
     errors = (truth == OBJECT) & (labels != OBJECT), (truth == BACKGROUND) & (labels == OBJECT)
-    depths = np.array(
-        [cv2.distanceTransform(np.pad(own, 1).view(np.uint8), cv2.DIST_L2, 0)[1:-1, 1:-1] for own in errors]
-    )
+    depths = _depths(errors)
     kind, *point = np.unravel_index(depths.argmax(), depths.shape)
     return tuple(point), (OBJECT, BACKGROUND)[kind]
 
@@ -64,6 +69,32 @@ def _clicks(trials: Trials) -> str:
             title = f"`{name}`" if local else f"`{name}`, `local=False`"
             rows.append([title, *scores, f"{np.mean(needed):.2f}", f"{setbacks.mean():.1%}"])
     return table(["clicks", "first", "third", "fifth", f"to reach {GOOD_ENOUGH:.2f}", "setbacks"], rows)
+
+
+def _slice_scores(labels: Array, truth: Array) -> Array:
+    """Each slice's IoU, with all objects as one."""
+    found, true = (labels > BACKGROUND) & (truth > 0), truth > BACKGROUND
+    return (found & true).sum(axis=(1, 2)) / np.maximum((found | true).sum(axis=(1, 2)), 1)
+
+
+def _dabbed(case: Case, local: bool) -> tuple[float, int]:
+    """The IoU after some dabs, each on the deepest error of any slice, and how many damaged a finished slice."""
+    canvas, damaging = fastseg.Canvas(case.image, case.scribbles, spacing=case.spacing, local=local), 0
+    for _ in range(DABS):
+        depths = _depths((canvas.labels != case.truth) & (case.truth > 0))
+        point = np.unravel_index(depths.argmax(), depths.shape)
+        before = _slice_scores(canvas.labels, case.truth)
+        canvas.stroke([point], int(case.truth[point]), CLICK_RADIUS)
+        damaging += ((before > FINISHED) & (_slice_scores(canvas.labels, case.truth) < before - DAMAGE)).any()
+    return iou(canvas.labels, case.truth), damaging
+
+
+def _dabs(trials: Trials) -> str:
+    cases, rows = load(trials.data, "ct", limit=trials.limit), []
+    for title, local in (("`ct`", True), ("`ct`, `local=False`", False)):
+        scores, damaging = np.transpose([_dabbed(case, local) for case in cases])
+        rows.append([title, f"{scores.mean():.3f}", f"{damaging.sum():.0f} of {DABS * len(cases)}"])
+    return table([f"{DABS} dabs after the strokes", "IoU", "dabs that damaged a finished slice"], rows)
 
 
 def _rough_masks(trials: Trials) -> str:
