@@ -3,11 +3,14 @@
 import numpy as np
 
 from ..arrays import Array
+from ..compiling.jit import i64, kernel, u64
 from .cells import Cells
 from .components import connect_runs
 
 Partition = tuple[Array, int]
 """A uint32 map of the cells, and the number of regions in it."""
+
+_PRIME, _PER_ID, _PER_VALUE = 2**31 - 1, 1_327_217_885, 889_516_851  # of a hash, whose sum then fits 64 bits
 
 
 def single_cells(cells: Cells) -> Partition:
@@ -25,13 +28,30 @@ def given(cells: Cells, values: Array) -> Partition:
 
 def overlay(ids: Array, values: Array) -> Partition:
     """A region for each pair of an id and a value that occurs, numbered in order of appearance."""
-    # Sorting one pair for each run is far quicker than sorting them all.
     shape, ids, values = ids.shape, ids.reshape(-1), values.reshape(-1)
-    starts = np.flatnonzero(np.concatenate(([True], (ids[1:] != ids[:-1]) | (values[1:] != values[:-1]))))
-    distinct, kind = np.unique(values[starts], return_inverse=True)
-    _, first, ranks = np.unique(ids[starts] * np.int64(len(distinct)) + kind, return_index=True, return_inverse=True)
-    by_appearance = first.argsort().argsort().astype(np.uint32)
-    return by_appearance[ranks].repeat(np.diff(starts, append=len(ids))).reshape(shape), len(first)
+    starts = np.flatnonzero(np.concatenate(([True], (ids[1:] != ids[:-1]) | (values[1:] != values[:-1]), [True])))
+    firsts = starts[:-1]
+    table = np.full(2 << len(firsts).bit_length(), -1, np.int32)
+    parts = np.empty(len(ids), np.uint32)
+    count = _number_pairs(starts, ids.take(firsts), values.take(firsts).astype(np.int64), table, parts)
+    return parts.reshape(shape), count
+
+
+@kernel
+def _number_pairs(starts: Array, ids: Array, values: Array, table: Array, parts: Array) -> int:
+    """Number the runs by their id and value. The hash `table` gets each pair's first run, and has a size of 2ⁿ."""
+    count, last = 0, len(table) - 1
+    for run in range(len(ids)):
+        slot = (i64(ids[run]) * _PER_ID + values[run] % _PRIME * _PER_VALUE) % _PRIME & last
+        while table[slot] >= 0 and (ids[table[slot]] != ids[run] or values[table[slot]] != values[run]):
+            slot = (slot + 1) & last
+        number = count if table[slot] < 0 else i64(parts[starts[table[slot]]])
+        if table[slot] < 0:
+            table[slot] = run
+            count += 1
+        for cell in range(u64(starts[run]), u64(starts[run + 1])):
+            parts[cell] = number
+    return count
 
 
 def drop_outside(partition: Partition, inside: Array | None) -> Partition:
