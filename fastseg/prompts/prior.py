@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Shape, as_int64, as_volume
 from ..checks import as_numbers, check_label, check_label_count, check_pixel_map
+from ..compiling.jit import empty, kernel
 from ..limits import MAX_PIXELS
 from ..regions.grid import Grid
 from ..regions.partitions import Partition
@@ -85,13 +86,12 @@ def on_cells(prior: Prior, grid: Grid) -> tuple[Array, Array]:
         prior = {label: prior != 0}  # a mask, whose outline can be smoothed
     value = np.zeros(grid.regions.shape, np.int64)
     best, total = np.zeros((2, *value.shape), np.float32)
+    outputs = [own.reshape(-1, value.shape[-1]) for own in (value, best, total)]
     for label in sorted(prior):
-        chance = _interpolated(prior[label], grid)
-        value[chance > best] = as_int64(label)
-        np.maximum(best, chance, out=best)
-        total += chance
+        rows = _rows_of(prior[label], grid)
+        _offer(rows, *_neighbours(grid, 2, rows.shape[1]), as_int64(label), *outputs)
     rest = 1 - total
-    value[rest >= best] = 0
+    value *= best > rest
     return value, np.maximum(best, rest) / np.maximum(total, 1)
 
 
@@ -109,17 +109,40 @@ def _nearest(image: Array, grid: Grid) -> Array:
     return image
 
 
-def _interpolated(chance: Array, grid: Grid) -> Array:
+def _neighbours(grid: Grid, axis: int, extent: int) -> tuple[Array, Array, Array]:
+    """A map's pixels before and after each cell's centre, and how far that lies on the way from one to the other."""
+    beyond, before = np.modf(_centres(grid, axis, extent).clip(0, extent - 1))
+    return before.astype(np.uint32), np.minimum(before + 1, extent - 1).astype(np.uint32), beyond.astype(np.float32)
+
+
+def _rows_of(chance: Array, grid: Grid) -> Array:
+    """A map's row at each row of cells, interpolated, as float32."""
     chance = chance.reshape(as_volume(chance.shape))
-    for axis, extent in enumerate(chance.shape):
-        if extent == grid.regions.shape[axis] == 1:
+    for axis in (0, 1):
+        if axis == 0 and len(chance) == len(grid.regions) == 1:
             continue
-        beyond, before = np.modf(_centres(grid, axis, extent).clip(0, extent - 1))
-        near, far = (
-            chance.take(before.astype(np.intp) + step, axis, mode="clip").astype(np.float32) for step in (0, 1)
-        )
-        chance = near + (far - near) * beyond.astype(np.float32).reshape(-1, *[1] * (2 - axis))
-    return chance.astype(np.float32, copy=False)
+        *sides, beyond = _neighbours(grid, axis, chance.shape[axis])
+        chance, step = (chance.take(side, axis).astype(np.float32, copy=False) for side in sides)
+        step -= chance
+        step *= beyond.reshape(-1, *[1] * (2 - axis))
+        chance += step
+    return chance.reshape(-1, chance.shape[2])
+
+
+@kernel
+def _offer(
+    rows: Array, before: Array, after: Array, beyond: Array, label: int, value: Array, best: Array, total: Array
+) -> None:
+    """Interpolate a label's `rows` at the cells, and give it those where it is the likeliest so far."""
+    chance = empty(len(before), np.float32)
+    for row in range(len(rows)):
+        given, values, bests, totals = rows[row], value[row], best[row], total[row]
+        for x in range(len(chance)):
+            chance[x] = given[before[x]] + (given[after[x]] - given[before[x]]) * beyond[x]
+        for x in range(len(chance)):
+            values[x] = label if chance[x] > bests[x] else values[x]
+            bests[x] = max(bests[x], chance[x])
+            totals[x] += chance[x]
 
 
 def sketch_of(
@@ -131,9 +154,8 @@ def sketch_of(
     """
     part, count = parts
     region, part_value = np.empty((2, count), np.int64)
-    region[part], part_value[part] = ids, value
-    cells = np.bincount(part.ravel(), minlength=count)
-    support = np.bincount(part.ravel(), chance.ravel(), count)
+    cells, support = np.zeros(count, np.intp), np.zeros(count)
+    _measure_parts(part.ravel(), ids.ravel(), value.ravel(), chance.ravel(), region, part_value, cells, support)
     chosen = np.flatnonzero(region < regions)
     found = dict.fromkeys(part_value[chosen].tolist())
     check_label_count(len(found.keys() - {0}), "the pixels of prior")
@@ -145,3 +167,14 @@ def sketch_of(
     listed = dict.fromkeys(map(as_int64, sorted(prior))) if isinstance(prior, dict) else {}
     values = [own for own in found | listed if own != 0]
     return Sketch(part_value[chosen], (support / cells)[chosen].astype(np.float32), values, 0 in found)
+
+
+@kernel
+def _measure_parts(
+    part: Array, ids: Array, value: Array, chance: Array, region: Array, part_value: Array, cells: Array, support: Array
+) -> None:
+    for cell in range(len(part)):
+        own = part[cell]
+        region[own], part_value[own] = ids[cell], value[cell]
+        cells[own] += 1
+        support[own] += chance[cell]

@@ -18,9 +18,10 @@ from fastseg.graph.search import count_hops
 from fastseg.methods.fused.nearby import nearby
 from fastseg.prompts.drafts import draft_of
 from fastseg.prompts.form import DEPTH, DISPUTE, SCALE, SUPPORT
-from fastseg.prompts.prior import on_cells
+from fastseg.prompts.prior import on_cells, sketch_of
 from fastseg.prompts.runs import VALUE, marked_runs, write_runs
 from fastseg.regions.grid import Grid
+from fastseg.regions.partitions import overlay
 from fastseg.render.tiles import TILE, tile_flags
 
 
@@ -128,6 +129,18 @@ def test_a_pixels_own_label_changes_places_with_the_largest_score(rng):
     expected[:, is_certain] = np.eye(3)[own[is_certain]].T
     put_own_first(values, values[own].astype(np.uint8), is_certain.view(np.uint8), scores, 0, 50)
     assert_array_equal(scores, expected)
+
+
+def test_an_overlay_numbers_pairs_as_they_appear_and_its_sketch_sums_them_up(rng, shape):
+    ids, values = rng.integers(4, size=shape).astype(np.uint32), rng.choice([0, 5, 2**31 + 4, -(2**63)], shape)
+    pairs = list(zip(ids.flat, values.flat, strict=True))
+    distinct = list(dict.fromkeys(pairs))
+    parts, count = overlay(ids, values)
+    assert count == len(distinct) and parts.ravel().tolist() == [distinct.index(pair) for pair in pairs]
+    chance = rng.random(shape, np.float32)
+    sketch = sketch_of(values, ids, 4, (parts, count), values, chance, is_cut=True)
+    assert_array_equal(sketch.value, [value for _, value in distinct])
+    assert_allclose(sketch.share, ndimage.mean(chance, parts, range(count)), rtol=1e-5)
 
 
 def test_a_priors_centres(rng):
