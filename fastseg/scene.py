@@ -75,21 +75,14 @@ class Scene(NamedTuple):
 
     def with_prior(self, prior: Prior | None) -> "Scene":
         """This scene for use with a prior. Its regions are cut along the prior's outlines, so that those can stay."""
-        regions = len(self.graph.size)
-        if prior is None or regions == 0:
+        if prior is None or len(self.graph.size) == 0:
             return self
-        grid, graph, prepared = self.grid, self.graph, self.prepared
-        value, chance = on_cells(prior, grid)
-        partition = overlay(grid.regions, value)
-        sketch = sketch_of(prior, grid.regions, regions, partition, value, chance, self.is_coarse)
-        if self.is_coarse:
-            inside = grid.regions < regions if grid.mask.size else None
-            ids, count = drop_outside(partition, inside)
-            extent = tuple(a * b for a, b in zip(grid.cell, self.spacing, strict=True))
-            grid = grid._replace(regions=ids)
-            graph = region_graph(Cells(grid.cell, extent, grid.colours, inside), ids, count)
-            prepared = self.method.prepare(grid, graph)
-        return self._replace(grid=grid, graph=graph, prepared=prepared, prior=prior, sketch=sketch)
+        grid, count, sketch = _sketched(self.grid, len(self.graph.size), prior, self.is_coarse)
+        scene = self._replace(prior=prior, sketch=sketch)
+        if not self.is_coarse:
+            return scene
+        graph = _graph_of(grid, count, self.spacing)
+        return scene._replace(grid=grid, graph=graph, prepared=self.method.prepare(grid, graph))
 
     def roster(self, table: Array, boxes: BoxMap) -> Roster:
         return roster_of(table, boxes, self.sketch, self.background)
@@ -119,8 +112,7 @@ class Scene(NamedTuple):
         """The default method's label at each region's centre. It works on regions of its own, as it was fitted to."""
         grid, graph = self.grid, self.graph
         mask = grid.mask if grid.mask.size else None
-        other = prepare(grid.levels, self.shape, _FINDER, None, self.background, self.spacing, mask)
-        other = other.with_prior(self.prior)
+        other = Plan(grid.levels, self.shape, _FINDER, None, self.background, self.spacing, mask).with_prior(self.prior)
         theirs = other.prompts(other.tally(scribbles, scribbles.dtype), scribbles, boxes)
         found = _FINDER.solve(other.grid, other.graph, other.prepared, theirs).label
         pixels = (graph.means[:3].T + 0.5) * grid.cell
@@ -147,17 +139,25 @@ class Scene(NamedTuple):
         return solution
 
 
-def prepare(
-    image: Array,
-    shape: Shape,
-    method: Method,
-    regions: Any,
-    background: int | None,
-    spacing: tuple[float, ...],
-    mask: Array | None,
-    channel_axis: ChannelAxis = -1,
-) -> Scene:
-    """Pixels → levels → cells → regions → graph, for an image of (z, y, x, channel) and checked options."""
+class Plan(NamedTuple):
+    """An image of (z, y, x, channel) and its checked options. With a prior known by now, one graph is enough."""
+
+    image: Array
+    shape: Shape
+    method: Method
+    regions: Any
+    background: int | None
+    spacing: tuple[float, ...]
+    mask: Array | None
+    channel_axis: ChannelAxis = -1
+
+    def with_prior(self, prior: Prior | None) -> Scene:
+        return prepare(self, prior)
+
+
+def prepare(plan: Plan, prior: Prior | None = None) -> Scene:
+    """Pixels → levels → cells → regions → graph."""
+    image, shape, method, regions, background, spacing, mask, channel_axis = plan
     volume = image.shape[:3]
     count, own = _read_regions(regions, shape, method.region_count(volume))
     is_coarse = regions is None or count is not None
@@ -179,7 +179,10 @@ def prepare(
         partition = method.partition(cells) if regions is None else single_cells(cells)
     ids, found = drop_outside(partition, cells.inside)
     grid = Grid(levels, np.empty((0, 0, 0), bool) if mask is None else mask, cells.size, method.lab, cells.colours, ids)
-    graph = region_graph(cells, ids, found)
+    sketch = None
+    if prior is not None and found:
+        grid, found, sketch = _sketched(grid, found, prior, is_coarse)
+    graph = _graph_of(grid, found, spacing)
     return Scene(
         shape=shape,
         background=background,
@@ -191,7 +194,29 @@ def prepare(
         refines=found > 0 and is_coarse and (method.refines or cells.size != (1, 1, 1)),
         asked_regions=OWN_REGIONS if own is not None else count if isinstance(regions, numbers.Real) else regions,
         channel_axis=channel_axis,
+        prior=prior if found else None,
+        sketch=sketch,
     )
+
+
+def _sketched(grid: Grid, count: int, prior: Prior, is_cut: bool) -> tuple[Grid, int, Sketch]:
+    """The grid and its count of regions, perhaps cut along a prior's outlines, and what that says of each."""
+    value, chance = on_cells(prior, grid)
+    partition = overlay(grid.regions, value)
+    sketch = sketch_of(prior, grid.regions, count, partition, value, chance, is_cut)
+    if not is_cut:
+        return grid, count, sketch
+    ids, count = drop_outside(partition, _inside(grid, count))
+    return grid._replace(regions=ids), count, sketch
+
+
+def _graph_of(grid: Grid, count: int, spacing: tuple[float, ...]) -> Graph:
+    extent = tuple(side * step for side, step in zip(grid.cell, spacing, strict=True))
+    return region_graph(Cells(grid.cell, extent, grid.colours, _inside(grid, count)), grid.regions, count)
+
+
+def _inside(grid: Grid, count: int) -> Array | None:
+    return grid.regions < count if grid.mask.size else None
 
 
 def _read_regions(regions: Any, shape: Shape, default: float | None) -> tuple[float | None, Array | None]:

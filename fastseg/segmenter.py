@@ -15,7 +15,7 @@ from .prompts.form import Prompts
 from .prompts.prior import GivenPrior, Prior, check_prior, label_dtype, largest_label
 from .render.renderer import paint_all
 from .render.scores import pixel_scores, score_planes
-from .scene import Scene, prepare
+from .scene import Plan, Scene, prepare
 
 
 class Options(TypedDict, total=False):
@@ -75,18 +75,7 @@ class Segmenter:
         spacing: Sequence[float] | None = None,
         mask: ArrayLike | None = None,
     ) -> None:
-        method = check_method(method)
-        pixels, shape = checks.check_image(image, channel_axis)
-        self._scene = prepare(
-            np.asarray(pixels),
-            shape,
-            method,
-            regions,
-            checks.check_background(background),
-            checks.check_spacing(spacing, shape),
-            checks.check_mask(mask, pixels, shape),
-            channel_axis,
-        )
+        self._scene = prepare(_checked_plan(image, method, regions, background, channel_axis, spacing, mask))
 
     @property
     def scene(self) -> Scene:
@@ -124,9 +113,7 @@ class Segmenter:
         >>> int((fastseg.Segmenter(image).segment(boxes={2: (15, 25, 45, 55)}) == 2).sum())
         400
         """
-        scene, prompts, dtype = self._posed(scribbles, boxes, prior)
-        labels = paint_all(scene, prompts, scene.solve(prompts).label)
-        return from_codes(labels, dtype).reshape(scene.shape)
+        return _labels(self._scene, scribbles, boxes, prior)
 
     def scores(
         self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None, prior: GivenPrior | None = None
@@ -141,28 +128,35 @@ class Segmenter:
         >>> fastseg.Segmenter(np.eye(8)).scores(scribbles).shape
         (2, 8, 8)
         """
-        scene, prompts, _ = self._posed(scribbles, boxes, prior)
+        scene, prompts, _ = _posed(self._scene, scribbles, boxes, prior)
         scores = pixel_scores(scene, prompts, scene.solve(prompts), score_planes(scene, prompts))
         return scores.reshape(-1, *scene.shape)
 
     def prompts(self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None) -> Prompts:
         """What the method reads of these marks and boxes, for use with `scene`."""
-        return self._posed(scribbles, boxes, None)[1]
+        return _posed(self._scene, scribbles, boxes, None)[1]
 
-    def _posed(
-        self, scribbles: ArrayLike | None, boxes: Boxes | None, prior: GivenPrior | None
-    ) -> tuple[Scene, Prompts, np.dtype[Any]]:
-        """The scene and the prompts to solve, and the dtype of the result."""
-        marks, clipped, rough = check_prompts(scribbles, boxes, prior, self._scene.shape)
-        scene = self._scene.with_prior(rough)
-        codes = read_only(as_codes(marks))
-        table = scene.tally(codes, marks.dtype)
-        if len(table) == 0 and not clipped and rough is None:
-            where = " inside the mask" if scene.grid.mask.size else ""
-            raise ValueError(
-                f"scribbles hold no marks{where}: set some pixels to a label from 1 up, or pass boxes or a prior"
-            )
-        return scene, scene.prompts(table, codes, clipped), marks.dtype
+
+def _labels(source: Plan | Scene, scribbles: ArrayLike | None, boxes: Boxes | None, prior: GivenPrior | None) -> Array:
+    scene, prompts, dtype = _posed(source, scribbles, boxes, prior)
+    labels = paint_all(scene, prompts, scene.solve(prompts).label)
+    return from_codes(labels, dtype).reshape(scene.shape)
+
+
+def _posed(
+    source: Plan | Scene, scribbles: ArrayLike | None, boxes: Boxes | None, prior: GivenPrior | None
+) -> tuple[Scene, Prompts, np.dtype[Any]]:
+    """The scene and the prompts to solve, and the dtype of the result."""
+    marks, clipped, rough = check_prompts(scribbles, boxes, prior, source.shape)
+    scene = source.with_prior(rough)
+    codes = read_only(as_codes(marks))
+    table = scene.tally(codes, marks.dtype)
+    if len(table) == 0 and not clipped and rough is None:
+        where = " inside the mask" if scene.grid.mask.size else ""
+        raise ValueError(
+            f"scribbles hold no marks{where}: set some pixels to a label from 1 up, or pass boxes or a prior"
+        )
+    return scene, scene.prompts(table, codes, clipped), marks.dtype
 
 
 def check_prompts(
@@ -181,13 +175,39 @@ def check_prompts(
     return marks, checks.check_boxes(boxes, shape, marks.dtype), rough
 
 
-def segmenter_for(image: ArrayLike, scribbles: ArrayLike | None, options: Options) -> Segmenter:
-    """A `Segmenter` that reads the image's axes by the scribbles' shape, unless the options say how."""
+def plan_for(image: ArrayLike, scribbles: ArrayLike | None, options: Options) -> Plan:
+    """One that reads the image's axes by the scribbles' shape, unless the options say how."""
     if scribbles is not None:
         image, marks = checks.as_image(image), checks.as_numbers("scribbles", scribbles)
         _, axis = checks.spatial_layout(image.shape, options.get("channel_axis", "auto"), marks.shape)
         options = {**options, "channel_axis": axis}
-    return Segmenter(image, **options)
+    return _checked_plan(image, **options)
+
+
+def _checked_plan(
+    image: ArrayLike,
+    method: str | Method = DEFAULT,
+    regions: Any = None,
+    background: int | None = None,
+    channel_axis: ChannelAxis = "auto",
+    spacing: Sequence[float] | None = None,
+    mask: ArrayLike | None = None,
+    **unknown: object,
+) -> Plan:
+    if unknown:
+        raise TypeError(f"there is no option {min(unknown)!r}: the options are {', '.join(Options.__annotations__)}")
+    method = check_method(method)
+    pixels, shape = checks.check_image(image, channel_axis)
+    return Plan(
+        np.asarray(pixels),
+        shape,
+        method,
+        regions,
+        checks.check_background(background),
+        checks.check_spacing(spacing, shape),
+        checks.check_mask(mask, pixels, shape),
+        channel_axis,
+    )
 
 
 def segment(
@@ -208,4 +228,4 @@ def segment(
     >>> fastseg.segment(image, np.array([[7, 0, 0, 0, 0, 200]])).tolist()
     [[7, 7, 7, 200, 200, 200]]
     """
-    return segmenter_for(image, scribbles, options).segment(scribbles, boxes=boxes, prior=prior)
+    return _labels(plan_for(image, scribbles, options), scribbles, boxes, prior)

@@ -13,8 +13,8 @@ from ..arrays import Array, as_codes, from_codes, read_only
 from ..checks import Box, Boxes
 from ..prompts.prior import GivenPrior, Prior
 from ..prompts.runs import VALUE
-from ..scene import Scene
-from ..segmenter import Options, Segmenter, check_prompts, segmenter_for
+from ..scene import Plan, Scene
+from ..segmenter import Options, Segmenter, check_prompts, plan_for
 from .areas import box_area, differences
 from .edit import Easel, Edit, first_picture
 from .history import History
@@ -78,10 +78,10 @@ class Canvas:
         if not isinstance(local, bool | np.bool_):
             raise TypeError(f"local must be True or False, but is {local!r}")
         self.names = {} if names is None else names
-        scene = _scene_of(image, scribbles, options)
-        marks, clipped, rough = check_prompts(scribbles, boxes, prior, scene.shape, least=np.uint16)
+        source = _source_of(image, scribbles, options)
+        marks, clipped, rough = check_prompts(scribbles, boxes, prior, source.shape, least=np.uint16)
         self._dtype = marks.dtype
-        scene = scene.with_prior(copy.deepcopy(rough))
+        scene = source.with_prior(copy.deepcopy(rough))
         sheet, standing = first_picture(scene, as_codes(marks).copy(), marks.dtype, clipped)
         easel = Easel(scene, pick_witnesses(scene.grid, scene.graph), bool(local))
         self._journal = Journal(easel, sheet, State(standing, history))
@@ -325,9 +325,9 @@ class Canvas:
         return read_only(from_codes(codes, self._dtype).reshape(self.scene.shape))
 
 
-def _scene_of(image: ArrayLike | Segmenter, scribbles: ArrayLike | None, options: Options) -> Scene:
+def _source_of(image: ArrayLike | Segmenter, scribbles: ArrayLike | None, options: Options) -> Plan | Scene:
     if not isinstance(image, Segmenter):
-        return segmenter_for(image, scribbles, options).scene
+        return plan_for(image, scribbles, options)
     if fixed := options.keys() - {"background"}:
         raise TypeError(f"{min(fixed)} cannot be given with a Segmenter, which is prepared already: pass it to that")
     return image.scene._replace(background=checks.check_background(options.get("background", image.scene.background)))

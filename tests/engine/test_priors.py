@@ -33,6 +33,15 @@ def test_a_prior_is_snapped_to_the_edges(method, prior):
     assert set(np.unique(labels)) == {0, 2, 3}
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"mask": np.tri(*TRUTH.shape, 90) > 0}, {"regions": "pixels"}, {"method": "lgc"}]
+)
+def test_a_prior_gives_the_same_before_and_after_preparing(options):
+    prior = {2: rough(TRUTH == 2)}
+    prepared = fastseg.Segmenter(IMAGE, **options)
+    assert_array_equal(fastseg.segment(IMAGE, prior=prior, **options), prepared.segment(prior=prior))
+
+
 def test_a_volume():
     ball = scenes.disc((30, 60, 64), (15, 28, 30), 13)
     labels = fastseg.segment(scenes.paint(ball, [60, 160], noise=15), prior={4: rough(ball, 3)})
