@@ -15,14 +15,13 @@ from .prompts.boxes import give_up_tiny_boxes, with_objects_found
 from .prompts.drafts import add_prior, needs_completing
 from .prompts.form import Prompts
 from .prompts.gather import gather_prompts
-from .prompts.prior import Prior, Sketch, on_cells, sketch_of
+from .prompts.prior import Prior, Sketch, View, on_cells, sketch_of
 from .prompts.roster import Roster, roster_of
 from .prompts.runs import VALUE, marked_runs
 from .prompts.tally import count_marks
 from .regions.cells import Cells, pool_cells
 from .regions.counted import counted_slic
 from .regions.grid import Grid
-from .regions.levels import to_levels
 from .regions.partitions import drop_outside, given, overlay, single_cells
 from .regions.region_graph import Graph, check_region_count, region_graph
 from .regions.slic import slic
@@ -62,6 +61,12 @@ class Scene(NamedTuple):
     def has_details(self) -> bool:
         """Whether what is finer than a region is traced pixel by pixel."""
         return self.refines and self.method.refines
+
+    def plan(self) -> "Plan":
+        """What it was prepared from, with OWN_REGIONS in place of a label array."""
+        levels, mask = self.grid.levels, self.grid.mask if self.grid.mask.size else None
+        options = self.method, self.asked_regions, self.background, self.spacing, mask, self.channel_axis
+        return Plan(levels, self.shape, *options)
 
     def tally(self, scribbles: Array, dtype: np.dtype[Any]) -> Array:
         """The table of `scribbles`, which `as_codes` made from an array of `dtype`."""
@@ -111,8 +116,7 @@ class Scene(NamedTuple):
     def _found_by_default(self, prompts: Prompts, scribbles: Array, boxes: BoxMap) -> Array:
         """The default method's label at each region's centre. It works on regions of its own, as it was fitted to."""
         grid, graph = self.grid, self.graph
-        mask = grid.mask if grid.mask.size else None
-        other = Plan(grid.levels, self.shape, _FINDER, None, self.background, self.spacing, mask).with_prior(self.prior)
+        other = prepare(self.plan()._replace(method=_FINDER, regions=None), self.prior)
         theirs = other.prompts(other.tally(scribbles, scribbles.dtype), scribbles, boxes)
         found = _FINDER.solve(other.grid, other.graph, other.prepared, theirs).label
         pixels = (graph.means[:3].T + 0.5) * grid.cell
@@ -140,9 +144,9 @@ class Scene(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """An image of (z, y, x, channel) and its checked options. With a prior known by now, one graph is enough."""
+    """An image's levels and its checked options. With a prior known by now, one graph is enough."""
 
-    image: Array
+    levels: Array
     shape: Shape
     method: Method
     regions: Any
@@ -151,20 +155,22 @@ class Plan(NamedTuple):
     mask: Array | None
     channel_axis: ChannelAxis = -1
 
+    def plan(self) -> "Plan":
+        return self
+
     def with_prior(self, prior: Prior | None) -> Scene:
         return prepare(self, prior)
 
 
-def prepare(plan: Plan, prior: Prior | None = None) -> Scene:
-    """Pixels → levels → cells → regions → graph."""
-    image, shape, method, regions, background, spacing, mask, channel_axis = plan
-    volume = image.shape[:3]
+def prepare(plan: Plan, prior: Prior | None = None, view: View | None = None) -> Scene:
+    """Levels → cells → regions → graph. With a `view`, the levels are only a part of what the prior covers."""
+    levels, shape, method, regions, background, spacing, mask, channel_axis = plan
+    volume = levels.shape[:3]
     count, own = _read_regions(regions, shape, method.region_count(volume))
     is_coarse = regions is None or count is not None
     deep, tall, wide = method.cell_size(volume, spacing, count or 0) if is_coarse else (1, 1, 1)
     size = max(round(deep), 1), max(round(tall), 1), max(round(wide), 1)
 
-    levels = to_levels(image, mask)
     cells = pool_cells(levels, mask, size, spacing, method.lab)
     if count is not None:
         # The default is a density, which a mask leaves as it is.
@@ -181,7 +187,7 @@ def prepare(plan: Plan, prior: Prior | None = None) -> Scene:
     grid = Grid(levels, np.empty((0, 0, 0), bool) if mask is None else mask, cells.size, method.lab, cells.colours, ids)
     sketch = None
     if prior is not None and found:
-        grid, found, sketch = _sketched(grid, found, prior, is_coarse)
+        grid, found, sketch = _sketched(grid, found, prior, is_coarse, view)
     graph = _graph_of(grid, found, spacing)
     return Scene(
         shape=shape,
@@ -199,9 +205,9 @@ def prepare(plan: Plan, prior: Prior | None = None) -> Scene:
     )
 
 
-def _sketched(grid: Grid, count: int, prior: Prior, is_cut: bool) -> tuple[Grid, int, Sketch]:
+def _sketched(grid: Grid, count: int, prior: Prior, is_cut: bool, view: View | None = None) -> tuple[Grid, int, Sketch]:
     """The grid and its count of regions, perhaps cut along a prior's outlines, and what that says of each."""
-    value, chance = on_cells(prior, grid)
+    value, chance = on_cells(prior, grid, view)
     partition = overlay(grid.regions, value)
     sketch = sketch_of(prior, grid.regions, count, partition, value, chance, is_cut)
     if not is_cut:

@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 from . import checks
 from .arrays import Array, Shape, as_codes, from_codes, read_only
 from .checks import Boxes, BoxMap, ChannelAxis
+from .close_up import close_up
 from .methods import DEFAULT, check_method
 from .methods.base import Method
 from .prompts.form import Prompts
 from .prompts.prior import GivenPrior, Prior, check_prior, label_dtype, largest_label
+from .regions.levels import to_levels
 from .render.renderer import paint_all
 from .render.scores import pixel_scores, score_planes
 from .scene import Plan, Scene, prepare
@@ -128,35 +130,39 @@ class Segmenter:
         >>> fastseg.Segmenter(np.eye(8)).scores(scribbles).shape
         (2, 8, 8)
         """
-        scene, prompts, _ = _posed(self._scene, scribbles, boxes, prior)
-        scores = pixel_scores(scene, prompts, scene.solve(prompts), score_planes(scene, prompts))
-        return scores.reshape(-1, *scene.shape)
+        shape = self._scene.shape
+        marks, clipped, rough = check_prompts(scribbles, boxes, prior, shape)
+        if close := close_up(self._scene.plan(), rough, marks, clipped):
+            return close.scores().reshape(-1, *shape)
+        scene, prompts = _posed(self._scene, marks, clipped, rough)
+        return pixel_scores(scene, prompts, scene.solve(prompts), score_planes(scene, prompts)).reshape(-1, *shape)
 
     def prompts(self, scribbles: ArrayLike | None = None, *, boxes: Boxes | None = None) -> Prompts:
         """What the method reads of these marks and boxes, for use with `scene`."""
-        return _posed(self._scene, scribbles, boxes, None)[1]
+        return _posed(self._scene, *check_prompts(scribbles, boxes, None, self._scene.shape))[1]
 
 
 def _labels(source: Plan | Scene, scribbles: ArrayLike | None, boxes: Boxes | None, prior: GivenPrior | None) -> Array:
-    scene, prompts, dtype = _posed(source, scribbles, boxes, prior)
-    labels = paint_all(scene, prompts, scene.solve(prompts).label)
-    return from_codes(labels, dtype).reshape(scene.shape)
-
-
-def _posed(
-    source: Plan | Scene, scribbles: ArrayLike | None, boxes: Boxes | None, prior: GivenPrior | None
-) -> tuple[Scene, Prompts, np.dtype[Any]]:
-    """The scene and the prompts to solve, and the dtype of the result."""
     marks, clipped, rough = check_prompts(scribbles, boxes, prior, source.shape)
-    scene = source.with_prior(rough)
+    if close := close_up(source.plan(), rough, marks, clipped):
+        labels = close.labels()
+    else:
+        scene, prompts = _posed(source, marks, clipped, rough)
+        labels = paint_all(scene, prompts, scene.solve(prompts).label)
+    return from_codes(labels, marks.dtype).reshape(source.shape)
+
+
+def _posed(source: Plan | Scene, marks: Array, boxes: BoxMap, prior: Prior | None) -> tuple[Scene, Prompts]:
+    """The scene and the prompts to solve."""
+    scene = source.with_prior(prior)
     codes = read_only(as_codes(marks))
     table = scene.tally(codes, marks.dtype)
-    if len(table) == 0 and not clipped and rough is None:
+    if len(table) == 0 and not boxes and prior is None:
         where = " inside the mask" if scene.grid.mask.size else ""
         raise ValueError(
             f"scribbles hold no marks{where}: set some pixels to a label from 1 up, or pass boxes or a prior"
         )
-    return scene, scene.prompts(table, codes, clipped), marks.dtype
+    return scene, scene.prompts(table, codes, boxes)
 
 
 def check_prompts(
@@ -198,14 +204,15 @@ def _checked_plan(
         raise TypeError(f"there is no option {min(unknown)!r}: the options are {', '.join(Options.__annotations__)}")
     method = check_method(method)
     pixels, shape = checks.check_image(image, channel_axis)
+    inside = checks.check_mask(mask, pixels, shape)
     return Plan(
-        np.asarray(pixels),
+        to_levels(np.asarray(pixels), inside),
         shape,
         method,
         regions,
         checks.check_background(background),
         checks.check_spacing(spacing, shape),
-        checks.check_mask(mask, pixels, shape),
+        inside,
         channel_axis,
     )
 

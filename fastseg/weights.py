@@ -16,6 +16,7 @@ class Weights:
     large_photo_regions: float = 28.5
     volume_regions: float = 2.4
     most_volume_regions: float = 24_000.0
+    close_up_regions: float = 0.5  # times as many in the window around a prior, whose outline cuts them too
     region_power: float = 0.6
     photo_cells: float = 5.75  # across a region
     volume_cells: float = 4.3

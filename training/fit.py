@@ -79,7 +79,7 @@ STAGES = (
     Stage(rounds=8, pictures=1200, steps=3600, rate=0.005, shaky=0.92, most_repeats=8, is_tied=True, misses=_BOLD),
     Stage(rounds=3, pictures=1400, steps=2800, rate=0.003, shaky=0.85, most_repeats=3, is_tied=False, misses=_BOLD),
     Stage(rounds=1, pictures=1600, steps=2400, rate=0.0015, shaky=0.88, most_repeats=4, is_tied=False, misses=_EVEN),
-    replace(_REVISING, rounds=4, pictures=1000, steps=2200, teach=prior_lessons, kinds=("prior",)),
+    replace(_REVISING, rounds=4, pictures=1100, steps=2600, teach=prior_lessons, kinds=("prior",)),
     replace(_REVISING, rounds=8, pictures=600, steps=2000, teach=stroke_lessons, kinds=("stroke", "stroke in volume")),
 )
 """One network is drilled in the easy scenes. It becomes one for each kind of task, and those learn some caution.

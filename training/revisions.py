@@ -9,6 +9,7 @@ from scipy import ndimage
 
 import fastseg
 from fastseg.arrays import Array
+from fastseg.close_up import close_up
 from fastseg.methods.base import Solution
 from fastseg.prompts.form import OTHERS, OWN, Prompts
 from fastseg.regions.grid import Grid
@@ -75,10 +76,18 @@ def prior_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[L
                 segmenter, task.scribbles, boxes=task.boxes, prior=prior, background=task.background
             )
             if spy.seen and (turn == 0 or chance.happens(0.5)):
-                lessons.append(lesson_on(subject, task, *spy.seen[-1]))
+                lessons.append(lesson_on(subject, _as_seen(task, canvas), *spy.seen[-1]))
             if habit == "corrects":
                 task = users.correct(chance, task, np.maximum(canvas.labels, GROUND), chance.happens(_CARELESS))
     return [lesson for lesson in lessons if lesson.counts.any()]
+
+
+def _as_seen(task: Task, canvas: fastseg.Canvas) -> Task:
+    """The task with only as much of its truth as the method was shown."""
+    close = close_up(
+        canvas.scene.plan(), canvas.prior, task.scribbles, {label: (box,) for label, box in task.boxes.items()}
+    )
+    return replace(task, truth=task.truth[close.window[-task.truth.ndim :]]) if close else task
 
 
 def stroke_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[Lesson]:

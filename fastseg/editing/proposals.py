@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, as_int64
 from ..checks import BoxMap
+from ..close_up import CloseUp, close_up
 from ..prompts.boxes import add_boxes, box_rows
 from ..prompts.drafts import draft_of, hints_of
 from ..prompts.form import OTHERS, OWN, Prompts
@@ -34,9 +35,11 @@ class Proposal(NamedTuple):
     area: Array
 
 
-def afresh(posed: Posed, earlier: Shown | None, stale: Array) -> tuple[Proposal, Shown]:
+def afresh(posed: Posed, earlier: Shown | None, stale: Array) -> tuple[Proposal, Shown | None]:
     """The result of a fresh call, wherever it can differ from an `earlier` one or lies near a `stale` region."""
     scene = posed.scene
+    if close := _close_up(posed):
+        return Proposal(close.labels(), tile_area(scene.grid, tile_flags(scene.grid, PLAIN))), None
     prompts = scene.prompts(posed.table, posed.marks, posed.boxes, posed.roster)
     labels = scene.solve(prompts).label
     details = trace_details(scene, prompts, labels)
@@ -49,12 +52,18 @@ def afresh(posed: Posed, earlier: Shown | None, stale: Array) -> tuple[Proposal,
 def within(posed: Posed, area: Array) -> Proposal:
     """A fresh result in some area, from all the marks but only the boxes near it."""
     scene = posed.scene
+    if close := _close_up(posed):
+        return Proposal(close.labels(), area)
     boxes, roster = _boxes_near(posed, area)
     prompts = scene.prompts(posed.table, posed.marks, boxes, roster)
     labels = scene.solve(prompts).label
     flags = flags_near(scene.grid, _regions_under(scene, area))
     painted = paint_tiles(scene, prompts, labels, trace_details(scene, prompts, labels), flags)
     return Proposal(painted, parts_where(area, scene.grid.mask, True) if scene.grid.mask.size else area)
+
+
+def _close_up(posed: Posed) -> CloseUp | None:
+    return None if len(posed.table) else close_up(posed.scene.plan(), posed.scene.prior, posed.marks, posed.boxes)
 
 
 def _boxes_near(posed: Posed, area: Array) -> tuple[BoxMap, Roster]:

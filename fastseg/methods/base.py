@@ -47,6 +47,11 @@ class Method(ABC):
         """The weights in force, for the steps around the method too."""
         return _COMPACT
 
+    @property
+    def for_close_ups(self) -> "Method | None":
+        """The method that snaps a prior in a window around it, or None to keep to the whole image."""
+        return None
+
     @abstractmethod
     def region_count(self, shape: tuple[int, ...]) -> float | None:
         """How many SLIC regions to use by default, or None for `partition`."""

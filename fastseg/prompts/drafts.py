@@ -24,7 +24,8 @@ def needs_completing(prompts: Prompts, sketch: Sketch) -> bool:
 def add_prior(prompts: Prompts, graph: Graph, sketch: Sketch, found: Array | None) -> Prompts:
     """The prompts with a prior. `found` is each region's value without it, which fills in the labels that it lacks."""
     count, marks = len(prompts.values), prompts.marks
-    is_sketched = np.isin(prompts.values, sketch.values)
+    sketched = set(sketch.values)
+    is_sketched = np.array([value in sketched for value in prompts.values.tolist()])
     is_boxed = np.zeros(count, bool)
     is_boxed[prompts.allowed.limited] = True
     is_free = ~is_boxed & (~(is_sketched & sketch.has_rest) | (np.arange(count) == prompts.background))

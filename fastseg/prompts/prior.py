@@ -29,6 +29,13 @@ class Sketch(NamedTuple):
     has_rest: bool
 
 
+class View(NamedTuple):
+    """Where a grid starts in the image that a prior covers, and that image's size. Both are in pixels."""
+
+    origin: Shape
+    whole: Shape
+
+
 def check_prior(prior: GivenPrior, shape: Shape) -> Prior:
     """A prior for an image of this `shape`. It may share memory with the one given."""
     if isinstance(prior, Mapping):
@@ -77,51 +84,53 @@ def largest_label(prior: Prior | None) -> int:
     return int(prior.max()) if isinstance(prior, np.ndarray) else max(prior or (), default=0)
 
 
-def on_cells(prior: Prior, grid: Grid) -> tuple[Array, Array]:
+def on_cells(prior: Prior, grid: Grid, view: View | None = None) -> tuple[Array, Array]:
     """The likeliest value at the centre of each cell, as int64, and its probability."""
+    view = view or View((0, 0, 0), grid.levels.shape[:3])
     if isinstance(prior, np.ndarray):
         label = largest_label(prior)
         if label == 0 or ((prior != 0) & (prior != label)).any():
-            return _nearest(prior, grid).astype(np.int64), np.ones(grid.regions.shape, np.float32)
+            return _nearest(prior, grid, view).astype(np.int64), np.ones(grid.regions.shape, np.float32)
         prior = {label: prior != 0}  # a mask, whose outline can be smoothed
     value = np.zeros(grid.regions.shape, np.int64)
     best, total = np.zeros((2, *value.shape), np.float32)
     outputs = [own.reshape(-1, value.shape[-1]) for own in (value, best, total)]
     for label in sorted(prior):
-        rows = _rows_of(prior[label], grid)
-        _offer(rows, *_neighbours(grid, 2, rows.shape[1]), as_int64(label), *outputs)
+        rows = _rows_of(prior[label], grid, view)
+        _offer(rows, *_neighbours(grid, view, 2, rows.shape[1]), as_int64(label), *outputs)
     rest = 1 - total
     value *= best > rest
     return value, np.maximum(best, rest) / np.maximum(total, 1)
 
 
-def _centres(grid: Grid, axis: int, extent: int) -> Array:
+def _centres(grid: Grid, view: View, axis: int, extent: int) -> Array:
     """Where the cells' centres lie along an axis of a map with this `extent`, in its pixels."""
     pixels, side = grid.levels.shape[axis], grid.cell[axis]
     starts = np.arange(0, pixels, side)
-    return (starts + np.minimum(starts + side, pixels)) * (extent / pixels / 2) - 0.5
+    stops = np.minimum(starts + side, pixels)
+    return (2 * view.origin[axis] + starts + stops) * (extent / view.whole[axis] / 2) - 0.5
 
 
-def _nearest(image: Array, grid: Grid) -> Array:
+def _nearest(image: Array, grid: Grid, view: View) -> Array:
     image = image.reshape(as_volume(image.shape))
     for axis, extent in enumerate(image.shape):
-        image = image[(slice(None),) * axis + ((_centres(grid, axis, extent) + 0.5).astype(np.intp),)]
+        image = image[(slice(None),) * axis + ((_centres(grid, view, axis, extent) + 0.5).astype(np.intp),)]
     return image
 
 
-def _neighbours(grid: Grid, axis: int, extent: int) -> tuple[Array, Array, Array]:
+def _neighbours(grid: Grid, view: View, axis: int, extent: int) -> tuple[Array, Array, Array]:
     """A map's pixels before and after each cell's centre, and how far that lies on the way from one to the other."""
-    beyond, before = np.modf(_centres(grid, axis, extent).clip(0, extent - 1))
+    beyond, before = np.modf(_centres(grid, view, axis, extent).clip(0, extent - 1))
     return before.astype(np.uint32), np.minimum(before + 1, extent - 1).astype(np.uint32), beyond.astype(np.float32)
 
 
-def _rows_of(chance: Array, grid: Grid) -> Array:
+def _rows_of(chance: Array, grid: Grid, view: View) -> Array:
     """A map's row at each row of cells, interpolated, as float32."""
     chance = chance.reshape(as_volume(chance.shape))
     for axis in (0, 1):
         if axis == 0 and len(chance) == len(grid.regions) == 1:
             continue
-        *sides, beyond = _neighbours(grid, axis, chance.shape[axis])
+        *sides, beyond = _neighbours(grid, view, axis, chance.shape[axis])
         chance, step = (chance.take(side, axis).astype(np.float32, copy=False) for side in sides)
         step -= chance
         step *= beyond.reshape(-1, *[1] * (2 - axis))

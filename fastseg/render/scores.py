@@ -36,14 +36,18 @@ def score_planes(scene: Scene, prompts: Prompts) -> Array:
     return np.unique((prompts.painted_values() if scene.grid.mask.size else prompts.values).view(np.uint64))
 
 
+def check_score_count(planes: int, pixels: int) -> None:
+    if planes * pixels > MAX_SCORES:
+        raise ValueError(
+            f"scores would hold {planes:,} planes of {pixels:,} pixels, past the limit of "
+            f"{MAX_SCORES:,} values: call segment, or crop the image"
+        )
+
+
 def pixel_scores(scene: Scene, prompts: Prompts, solution: Solution, values: Array) -> Array:
     """Scores as float32 (planes, z, y, x), for `values` that hold the `score_planes`."""
     marks = prompts.marks.image
-    if len(values) * marks.size > MAX_SCORES:
-        raise ValueError(
-            f"scores would hold {len(values):,} planes of {marks.size:,} pixels, past the limit of "
-            f"{MAX_SCORES:,} values: call segment, or crop the image"
-        )
+    check_score_count(len(values), marks.size)
     beliefs = _beliefs_in_planes(prompts, solution, values)
     labels, doubts = paint_softly(scene, prompts, solution.label)
     scores = np.zeros((len(values), *marks.shape), np.float32)

@@ -42,6 +42,25 @@ def test_a_prior_gives_the_same_before_and_after_preparing(options):
     assert_array_equal(fastseg.segment(IMAGE, prior=prior, **options), prepared.segment(prior=prior))
 
 
+@pytest.mark.parametrize("step", [1, 7])
+def test_a_small_object_in_a_large_image_is_snapped_as_finely_as_in_a_small_one(step):
+    truth = np.zeros((2100, 2800), bool)
+    truth[1500:1540, 300:306] = truth[1517:1523, 283:323] = True
+    image = scenes.paint(truth, [70, 150])
+    prior = {5: ndimage.maximum_filter(np.roll(truth, 2, axis=1), 3)[step // 2 :: step, step // 2 :: step]}
+    segmenter = fastseg.Segmenter(image)
+    labels, scores = segmenter.segment(prior=prior), segmenter.scores(prior=prior)
+    assert scenes.iou(labels == 5, truth) > 0.9
+    assert_array_equal(5 * scores.argmax(axis=0), labels)
+    assert_array_equal(fastseg.Canvas(segmenter, prior=prior).labels, labels)
+
+
+def test_a_mask_that_leaves_out_all_of_a_prior_leaves_nothing():
+    mask = np.zeros(TRUTH.shape, bool)
+    mask[-5:, -5:] = True
+    assert not fastseg.segment(IMAGE, prior={2: TRUTH == 2}, mask=mask).any()
+
+
 def test_a_volume():
     ball = scenes.disc((30, 60, 64), (15, 28, 30), 13)
     labels = fastseg.segment(scenes.paint(ball, [60, 160], noise=15), prior={4: rough(ball, 3)})

@@ -74,6 +74,18 @@ class Fused(Method):
         scaled = {name: getattr(self.weights, name) * factor for name, factor in factors.items() if factor != 1}
         return replace(self.weights, **scaled) if scaled else self.weights
 
+    @cached_property
+    def for_close_ups(self) -> "Fused":
+        """With fewer regions in a photo, on cells of the same size."""
+        own, share = self.weights, self.weights.close_up_regions
+        weights = replace(
+            own,
+            photo_regions=own.photo_regions * share,
+            large_photo_regions=own.large_photo_regions * share,
+            photo_cells=own.photo_cells / math.sqrt(share),
+        )
+        return replace(self, weights=weights)
+
     def region_count(self, shape: tuple[int, ...]) -> float:
         weights, pixels = self.tuning, math.prod(shape)
         if min(shape) > 1:
