@@ -11,7 +11,7 @@ from ...prompts.form import ANYWHERE, NO_HINTS, Allowed, Draft, Hints, Marks, Pr
 from ...regions.region_graph import Graph
 from .layout import Layout
 
-FIRST_LOOK = 500
+FIRST_LOOK = 300
 """How many regions to look at, besides a few for each that the stroke crosses."""
 
 WIDENING = 4
