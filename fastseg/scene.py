@@ -19,7 +19,7 @@ from .prompts.prior import Prior, Sketch, View, on_cells, sketch_of
 from .prompts.roster import Roster, roster_of
 from .prompts.runs import VALUE, marked_runs
 from .prompts.tally import count_marks
-from .regions.cells import Cells, pool_cells
+from .regions.cells import Cells, cell_extent, pool_cells
 from .regions.counted import counted_slic
 from .regions.grid import Grid
 from .regions.partitions import drop_outside, given, overlay, single_cells
@@ -82,11 +82,14 @@ class Scene(NamedTuple):
         """This scene for use with a prior. Its regions are cut along the prior's outlines, so that those can stay."""
         if prior is None or len(self.graph.size) == 0:
             return self
-        grid, count, sketch = _sketched(self.grid, len(self.graph.size), prior, self.is_coarse)
+        grid, count = self.grid, len(self.graph.size)
+        inside = grid.regions < count if grid.mask.size else None
+        grid, count, sketch = _sketched(grid, count, inside, prior, self.is_coarse)
         scene = self._replace(prior=prior, sketch=sketch)
         if not self.is_coarse:
             return scene
-        graph = _graph_of(grid, count, self.spacing)
+        cells = Cells(grid.cell, cell_extent(grid.cell, self.spacing), grid.colours, inside)
+        graph = region_graph(cells, grid.regions, count)
         return scene._replace(grid=grid, graph=graph, prepared=self.method.prepare(grid, graph))
 
     def roster(self, table: Array, boxes: BoxMap) -> Roster:
@@ -187,8 +190,8 @@ def prepare(plan: Plan, prior: Prior | None = None, view: View | None = None) ->
     grid = Grid(levels, np.empty((0, 0, 0), bool) if mask is None else mask, cells.size, method.lab, cells.colours, ids)
     sketch = None
     if prior is not None and found:
-        grid, found, sketch = _sketched(grid, found, prior, is_coarse, view)
-    graph = _graph_of(grid, found, spacing)
+        grid, found, sketch = _sketched(grid, found, cells.inside, prior, is_coarse, view)
+    graph = region_graph(cells, grid.regions, found)
     return Scene(
         shape=shape,
         background=background,
@@ -205,24 +208,17 @@ def prepare(plan: Plan, prior: Prior | None = None, view: View | None = None) ->
     )
 
 
-def _sketched(grid: Grid, count: int, prior: Prior, is_cut: bool, view: View | None = None) -> tuple[Grid, int, Sketch]:
+def _sketched(
+    grid: Grid, count: int, inside: Array | None, prior: Prior, is_cut: bool, view: View | None = None
+) -> tuple[Grid, int, Sketch]:
     """The grid and its count of regions, perhaps cut along a prior's outlines, and what that says of each."""
     value, chance = on_cells(prior, grid, view)
     partition = overlay(grid.regions, value)
     sketch = sketch_of(prior, grid.regions, count, partition, value, chance, is_cut)
     if not is_cut:
         return grid, count, sketch
-    ids, count = drop_outside(partition, _inside(grid, count))
+    ids, count = drop_outside(partition, inside)
     return grid._replace(regions=ids), count, sketch
-
-
-def _graph_of(grid: Grid, count: int, spacing: tuple[float, ...]) -> Graph:
-    extent = tuple(side * step for side, step in zip(grid.cell, spacing, strict=True))
-    return region_graph(Cells(grid.cell, extent, grid.colours, _inside(grid, count)), grid.regions, count)
-
-
-def _inside(grid: Grid, count: int) -> Array | None:
-    return grid.regions < count if grid.mask.size else None
 
 
 def _read_regions(regions: Any, shape: Shape, default: float | None) -> tuple[float | None, Array | None]:

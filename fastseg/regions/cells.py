@@ -40,6 +40,10 @@ def region_steps(shape: tuple[int, ...], spacing: tuple[float, ...], count: floa
     return sides(bends[0] if volume < 1 else bends[-1])
 
 
+def cell_extent(size: Triple, spacing: tuple[float, ...]) -> tuple[float, ...]:
+    return tuple(side * step for side, step in zip(size, spacing, strict=True))
+
+
 def pool_cells(levels: Array, mask: Array | None, size: Triple, spacing: tuple[float, ...], lab: bool) -> Cells:
     """Average the levels over cells. Colours are CIELAB if `lab`, and else the levels scaled to 0-100."""
     inside = None
@@ -51,7 +55,7 @@ def pool_cells(levels: Array, mask: Array | None, size: Triple, spacing: tuple[f
         np.divide(colours, cover, out=colours, where=inside)
     planes = colours.reshape(len(colours), -1)
     in_bands(to_colours, planes, lab, count=planes.shape[1], pixels=planes.shape[1])
-    return Cells(size, tuple(a * b for a, b in zip(size, spacing, strict=True)), colours, inside)
+    return Cells(size, cell_extent(size, spacing), colours, inside)
 
 
 def _cells_within(mask: Array, size: Triple) -> tuple[Triple, Array]:
