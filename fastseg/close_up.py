@@ -49,22 +49,28 @@ class CloseUp(NamedTuple):
 
 
 def close_up(plan: Plan, prior: Prior | None, marks: Array, boxes: BoxMap) -> CloseUp | None:
+    """None if there is no `window_for` these prompts, or the method keeps to the whole image."""
+    method = plan.method.for_close_ups
+    if method is None or (window := window_for(plan, prior, marks, boxes)) is None:
+        return None
+    whole = as_volume(plan.shape)
+    levels = np.ascontiguousarray(plan.levels[window])
+    mask = None if plan.mask is None else np.ascontiguousarray(plan.mask[window])
+    part = plan._replace(levels=levels, shape=levels.shape[:3], method=method, mask=mask)
+    scene = prepare(part, prior, View(tuple(side.start for side in window), whole))
+    blank = read_only(as_codes(np.zeros(scene.shape, marks.dtype)))
+    return CloseUp(scene, scene.prompts(scene.tally(blank, blank.dtype), blank, {}), window, whole)
+
+
+def window_for(plan: Plan, prior: Prior | None, marks: Array, boxes: BoxMap) -> Window | None:
     """None unless the prior is the only prompt, leaves its rest to 0, and the choice of regions is open."""
-    if prior is None or boxes or plan.regions is not None or (method := plan.method.for_close_ups) is None:
+    if prior is None or boxes or plan.regions is not None:
         return None
     codes = as_codes(marks)
     if (codes if plan.mask is None else codes[plan.mask]).any() or (plan.background and plan.background in prior):
         return None
-    whole = as_volume(plan.shape)
-    window = _window_around(prior, whole, plan.spacing)
-    levels = np.ascontiguousarray(plan.levels[window])
-    mask = None if plan.mask is None else np.ascontiguousarray(plan.mask[window])
-    if mask is not None and not mask.any():
-        return None
-    part = plan._replace(levels=levels, shape=levels.shape[:3], method=method, mask=mask)
-    scene = prepare(part, prior, View(tuple(side.start for side in window), whole))
-    blank = read_only(np.zeros(scene.shape, codes.dtype))
-    return CloseUp(scene, scene.prompts(scene.tally(blank, blank.dtype), blank, {}), window, whole)
+    window = _window_around(prior, as_volume(plan.shape), plan.spacing)
+    return window if plan.mask is None or plan.mask[window].any() else None
 
 
 def _window_around(prior: Prior, whole: Triple, spacing: tuple[float, ...]) -> Window:

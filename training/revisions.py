@@ -9,7 +9,8 @@ from scipy import ndimage
 
 import fastseg
 from fastseg.arrays import Array
-from fastseg.close_up import close_up
+from fastseg.checks import BoxMap
+from fastseg.close_up import window_for
 from fastseg.methods.base import Solution
 from fastseg.prompts.form import OTHERS, OWN, Prompts
 from fastseg.regions.grid import Grid
@@ -84,10 +85,9 @@ def prior_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[L
 
 def _as_seen(task: Task, canvas: fastseg.Canvas) -> Task:
     """The task with only as much of its truth as the method was shown."""
-    close = close_up(
-        canvas.scene.plan(), canvas.prior, task.scribbles, {label: (box,) for label, box in task.boxes.items()}
-    )
-    return replace(task, truth=task.truth[close.window[-task.truth.ndim :]]) if close else task
+    boxes: BoxMap = {label: (box,) for label, box in task.boxes.items()}
+    window = window_for(canvas.scene.plan(), canvas.prior, task.scribbles, boxes)
+    return task if window is None else replace(task, truth=task.truth[window[-task.truth.ndim :]])
 
 
 def stroke_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[Lesson]:
