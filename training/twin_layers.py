@@ -9,8 +9,8 @@ from torch import Tensor
 
 from fastseg.arrays import Array
 from fastseg.compiling.jit import empty, helper, kernel, u64
-from fastseg.compiling.lanes import LANES, Lanes, every, larger, load, smaller, store
-from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, LINEAR, RELU, Groups, Layers, new_rows
+from fastseg.compiling.lanes import LANES, Lanes, every, larger, load, new_rows, smaller, store
+from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, LINEAR, RELU, Groups, Layers
 
 _KERNELS = Layers({})
 

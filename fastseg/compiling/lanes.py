@@ -14,9 +14,10 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ..arrays import Array
-from .jit import helper, i64
+from .jit import helper, i64, kernel
 
 LANES = 16
+_FEW_ROWS = 400  # for which finding the start of a cache line costs more than it saves
 
 Lanes = Any
 
@@ -27,6 +28,19 @@ def first_aligned(room: Array) -> int:
     return -i64(room.ctypes.data) // room.itemsize % LANES
 
 
+def new_rows(count: int) -> Array:
+    """Empty rows that each fill one cache line. One that straddles two takes up to twice as long."""
+    if count < _FEW_ROWS:
+        return np.empty((count, LANES), np.float32)
+    room = np.empty((count + 1) * LANES, np.float32)
+    return np.ndarray((count, LANES), np.float32, room, _bytes_to_skip(room))
+
+
+@kernel
+def _bytes_to_skip(room: Array) -> int:
+    return first_aligned(room) * room.itemsize
+
+
 def load(row: Array) -> Lanes:
     """A contiguous row of LANES numbers."""
     return row.copy()
@@ -34,6 +48,15 @@ def load(row: Array) -> Lanes:
 
 def store(row: Array, lanes: Lanes) -> None:
     row[:] = lanes
+
+
+def load_at(flat: Array, start: int) -> Lanes:
+    """LANES numbers from anywhere in a flat array, without the cost of making a slice."""
+    return flat[start : start + LANES].copy()
+
+
+def store_at(flat: Array, start: int, lanes: Lanes) -> None:
+    flat[start : start + LANES] = lanes
 
 
 def every(number: float | np.float32) -> Lanes:
@@ -69,23 +92,28 @@ def _is_row(kind: Any) -> bool:
     return isinstance(kind, types.Array) and (kind.dtype, kind.ndim, kind.layout) == (types.float32, 1, "C")
 
 
-def _address(context: Any, builder: Any, kind: Any, row: Any) -> Any:
-    return builder.bitcast(context.make_array(kind)(context, builder, row).data, _VECTOR.as_pointer())
+def _address(context: Any, builder: Any, kind: Any, row: Any, *start: Any) -> Any:
+    first = context.make_array(kind)(context, builder, row).data
+    return builder.bitcast(builder.gep(first, start) if start else first, _VECTOR.as_pointer())
 
 
 type_callable(load)(lambda context: lambda row: _LANES if _is_row(row) else None)
 type_callable(store)(lambda context: lambda row, lanes: types.none if _is_row(row) and lanes == _LANES else None)
+type_callable(load_at)(lambda context: lambda flat, start: _LANES if _is_row(flat) else None)
+type_callable(store_at)(lambda context: lambda flat, start, lanes: types.none if _is_row(flat) else None)
 type_callable(every)(lambda context: lambda number: _LANES if isinstance(number, types.Number) else None)
 
 
 @lower_builtin(load, types.Array)
+@lower_builtin(load_at, types.Array, types.int64)
 def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.load(_address(context, builder, signature.args[0], arguments[0]), align=_ALIGNMENT)
+    return builder.load(_address(context, builder, signature.args[0], *arguments), align=_ALIGNMENT)
 
 
 @lower_builtin(store, types.Array, _LanesType)
+@lower_builtin(store_at, types.Array, types.int64, _LanesType)
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    builder.store(arguments[1], _address(context, builder, signature.args[0], arguments[0]), align=_ALIGNMENT)
+    builder.store(arguments[-1], _address(context, builder, signature.args[0], *arguments[:-1]), align=_ALIGNMENT)
     return context.get_dummy_value()
 
 

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse.csgraph import dijkstra
 
 from fastseg.compiling import threads
-from fastseg.compiling.lanes import LANES
-from fastseg.methods.fused.layers import GROWTH, LINEAR, RELU, Groups, Layers, new_rows
+from fastseg.compiling.lanes import LANES, new_rows
+from fastseg.methods.fused.layers import GROWTH, LINEAR, RELU, Groups, Layers
 from fastseg.regions.adjacency import adjacency
 
 f32 = np.float32

@@ -4,13 +4,14 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import f32, kernel
+from ...compiling.lanes import new_rows
 from ...graph.search import count_hops
 from ...prompts.form import OTHERS, OWN, Prompts
 from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from ...weights import Weights
 from .clues import gather_clues
-from .layers import Layers, new_rows
+from .layers import Layers
 from .layout import Layout
 from .nearby import FIRST_LOOK, WIDENING, nearby
 from .network import judge

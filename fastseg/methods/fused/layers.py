@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import f32, helper, kernel, u64, zeros
-from ...compiling.lanes import LANES, Lanes, every, first_aligned, larger, load, smaller, store
+from ...compiling.lanes import LANES, Lanes, every, larger, load, new_rows, smaller, store
 from ...compiling.threads import in_bands
 
 LINEAR, RELU, GROWTH = range(3)
@@ -15,7 +15,6 @@ LINEAR, RELU, GROWTH = range(3)
 
 GROWTH_BOUNDS = -10.0, 8.0
 
-_FEW_ROWS = 400  # for which finding the start of a cache line costs more than it saves
 _PIXELS_PER_ROW = 10  # the work on a row, as `in_bands` counts it
 _SAME_ROWS = np.empty(0, np.uint32)
 
@@ -77,19 +76,6 @@ class Layers:
         out = np.zeros((groups.number, LANES), np.float32)
         _means(rows, groups.of_row, out)
         return out
-
-
-def new_rows(count: int) -> Array:
-    """Empty rows that each fill one cache line. One that straddles two takes up to twice as long."""
-    if count < _FEW_ROWS:
-        return np.empty((count, LANES), np.float32)
-    room = np.empty((count + 1) * LANES, np.float32)
-    return np.ndarray((count, LANES), np.float32, room, _bytes_to_skip(room))
-
-
-@kernel
-def _bytes_to_skip(room: Array) -> int:
-    return first_aligned(room) * room.itemsize
 
 
 @helper
