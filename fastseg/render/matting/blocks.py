@@ -1,0 +1,48 @@
+"""Large photos are matted in overlapping blocks, which bounds the memory and gives each core its own work."""
+
+from collections.abc import Callable
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from ...arrays import Shape
+from ...compiling.lanes import LANES
+from ...compiling.threads import in_bands
+
+SIDE = 1024
+
+Window = tuple[slice, slice]
+
+
+class Block(NamedTuple):
+    read: Window
+    """What it sees of the photo. This starts at multiples of LANES."""
+    written: Window
+    """The part of the photo that it answers for."""
+    inner: Window
+    """That part again, within `read`."""
+
+
+def in_blocks(work: Callable[[Block], None], shape: Shape, margin: int) -> None:
+    spans = [_spans(extent, _whole_lanes(margin)) for extent in shape]
+    blocks = [Block(*zip(rows, columns, strict=True)) for rows, columns in product(*spans)]
+    waiting = iter(blocks)
+
+    def take_turns(start: int, stop: int) -> None:
+        for block in waiting:  # not a band each, since the boundary may lie all in one
+            work(block)
+
+    in_bands(take_turns, count=len(blocks), pixels=shape[0] * shape[1])
+
+
+def _spans(extent: int, margin: int) -> list[tuple[slice, slice, slice]]:
+    count = -(-extent // SIDE)
+    cuts = [*range(0, extent, _whole_lanes(-(-extent // count))), extent]
+    spans = []
+    for start, stop in pairwise(cuts):
+        first = max(start - margin, 0)
+        spans.append((slice(first, stop + margin), slice(start, stop), slice(start - first, stop - first)))
+    return spans
+
+
+def _whole_lanes(length: int) -> int:
+    return -(-length // LANES) * LANES
