@@ -11,6 +11,8 @@ _HOMES = {
     "Segmenter": "segmenter",
     "Canvas": "editing.canvas",
     "outlines": "render.outlines",
+    "matte": "render.matting",
+    "cutout": "render.matting",
     "ATP": "methods.atp",
     "LGC": "methods.lgc",
     "Fused": "methods.fused",
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
     from .methods.atp import ATP as ATP
     from .methods.fused import Fused as Fused
     from .methods.lgc import LGC as LGC
+    from .render.matting import cutout as cutout
+    from .render.matting import matte as matte
     from .render.outlines import outlines as outlines
     from .segmenter import Segmenter as Segmenter
     from .segmenter import segment as segment

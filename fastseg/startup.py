@@ -13,6 +13,7 @@ from .methods.atp import ATP
 from .methods.fused.slots import SLOTS
 from .methods.lgc import LGC
 from .regions.levels import SAMPLE_TYPES
+from .render.matting import cutout
 from .render.outlines import outlines
 from .segmenter import Segmenter
 
@@ -38,6 +39,8 @@ def warmup() -> None:
     for method in (ATP(transitions=np.ones((3, 3))), LGC(alpha=1 - 1e-6)):
         Segmenter(image, method=method, regions=4).segment(two_labels)
     Segmenter(image, regions=scribbles, mask=mask).segment(scribbles == 1)
+    for outline in (mask, two_labels / 2):
+        cutout(image, outline)
     for width in (np.uint8, np.uint16, np.uint32, np.uint64):
         Segmenter(image).scores(scribbles.astype(width), boxes=boxes)
         Segmenter(speck).segment(speck.astype(width))
