@@ -19,6 +19,8 @@ BRUSHES = {
 }
 """The label of each brush. A grey's is its value, as in a label image; black cannot have 0."""
 
+BLACK, WHITE = BRUSHES["black"], BRUSHES["white"]
+
 # Where each range of hue ends, in degrees. Hue is what survives a soft edge and JPEG.
 _HUES = {15: "red", 45: "orange", 70: "yellow", 165: "green", 192: "cyan", 260: "blue", 290: "purple"}
 _HUES |= {335: "magenta", 360: "red"}

@@ -4,18 +4,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array
+from ..palette import BLACK, WHITE
 from .formats import family, read_header
 from .output import check_output, replacing
 from .raster import FilePath, size_text
 
-LABEL_EXTENSIONS = (".png", ".tif", ".tiff", ".nii", ".nii.gz", ".npy")
+LABEL_EXTENSIONS = (".png", ".tif", ".tiff", ".nii", ".nii.gz", ".nrrd", ".mha", ".npy")
 
 
 def write_labels(path: FilePath, labels: ArrayLike, like: FilePath | None = None) -> None:
     """Write labels of shape (rows, cols) or (slices, rows, cols), atomically and without loss.
 
-    The extension chooses the format: `.png` (a palette, or 16-bit grey past 255), `.tif`, `.nii`, `.nii.gz`
-    or `.npy`. A TIFF or NIfTI takes the voxel size of the file `like`, and from a NIfTI its affine too.
+    The extension chooses the format: `.png` (a palette, or 16-bit grey past 255), `.tif`, `.nii`, `.nii.gz`,
+    `.nrrd`, `.mha` or `.npy`. All but the first and the last take the voxel size of the file `like`. A scan takes a
+    scan's origin and axes too, and a TIFF a GeoTIFF's georeference.
     Raises `ValueError` for a format that would change the labels. `read_scribbles` reads them back.
 
     >>> import fastseg, tempfile
@@ -27,7 +29,7 @@ def write_labels(path: FilePath, labels: ArrayLike, like: FilePath | None = None
     check_output(path, LABEL_EXTENSIONS, [] if like is None else [like])
     labels = as_labels(labels)
     header = None if like is None else read_header(like)
-    if header and header.spacing and header.shape != labels.shape:
+    if header and (header.spacing or header.geotags) and header.shape != labels.shape:
         sizes = f"the labels are {size_text(labels.shape)}, but like={like} is {size_text(header.shape)}"
         raise ValueError(f"cannot write {path}: {sizes}; give the file that was segmented")
     with replacing(path) as draft:
@@ -59,3 +61,17 @@ def distinct(labels: Array) -> Array:
     """The values in ascending order. Labels come in long runs, so this beats sorting them all."""
     flat = labels.ravel("K")
     return np.unique(flat[run_starts(flat)])
+
+
+def likely_background(labels: Array) -> int:
+    """Black beside white, as in a trimap; 0 if it occurs or there is one label; else the holder of the frame."""
+    if labels.max() == WHITE and set(distinct(labels).tolist()) - {0} == {BLACK, WHITE}:
+        return BLACK
+    if labels.min() in (0, labels.max()):
+        return 0
+    from ..regions.frame import frame_owner  # Numba is slow to import, and most of `io` needs none
+
+    frame = np.concatenate([labels[..., [0, -1], :].ravel(), labels[..., [0, -1]].ravel()])
+    values, numbers = np.unique(frame, return_inverse=True)
+    owner, _ = frame_owner(numbers.astype(np.int32), np.ones(len(frame), np.float32), len(values))
+    return int(values[owner])

@@ -1,12 +1,15 @@
 import struct
+import sys
 import zlib
 
 import imagecodecs
 import nibabel
 import numpy as np
+import pillow_heif
 import pytest
+import skimage.data
 import tifffile
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, PngImagePlugin
 
 from fastseg import read_image, read_scribbles, read_spacing
 
@@ -146,6 +149,15 @@ def test_stacks_saved_page_by_page(tmp_path, depth):
             },
             (0.5, 0.3, 0.2),
         ),
+        *(
+            ({"imagej": True, "resolution": (2, 2), "metadata": {"axes": "ZYX", "spacing": 3, **units}}, spacing)
+            for units, spacing in [
+                ({"unit": "nm", "zunit": "microns"}, (3000, 0.5, 0.5)),
+                ({"unit": "nm", "zunit": "\\u00B5m"}, (3000, 0.5, 0.5)),
+                ({"unit": "\\u00C5", "yunit": "nm"}, (3, 5, 0.5)),
+                ({"unit": "pixel", "zunit": "nm"}, (3, 0.5, 0.5)),
+            ]
+        ),
     ],
 )
 def test_tiff_spacing(tmp_path, options, spacing):
@@ -235,3 +247,145 @@ def test_pillows_own_limit_is_neither_applied_nor_changed(tmp_path, monkeypatch,
 def test_a_missing_file(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"gone\.tif"):
         read_image(tmp_path / "gone.tif")
+
+
+PHOTO = skimage.data.coffee()[:128, :192]
+
+
+@pytest.mark.parametrize("suffix", ["png", "gif", "bmp", "tif"])
+def test_a_palette_may_use_every_index(tmp_path, suffix):
+    picture = Image.fromarray(skimage.data.coffee()).quantize(256)
+    picture.save(tmp_path / f"a.{suffix}")
+    assert np.max(picture) == 255
+    assert_same(read_image(tmp_path / f"a.{suffix}"), np.array(picture.convert("RGB")))
+
+
+@pytest.mark.parametrize("fourth", [lambda noise: noise, lambda noise: noise * (noise > 2900), lambda noise: 0 * noise])
+@pytest.mark.parametrize("saturated", [1, 12])
+def test_saturated_specks_do_not_make_a_channel_alpha(tmp_path, fourth, saturated):
+    channels = RNG.integers(100, 3000, (64, 64, 4), np.uint16)
+    channels[..., 3] = fourth(channels[..., 3])
+    channels[5, :saturated, 3] = 65_535
+    tifffile.imwrite(tmp_path / "a.tif", channels)
+    assert_same(read_image(tmp_path / "a.tif"), channels)
+
+
+@pytest.mark.parametrize("kind", ["assocalpha", "unassalpha"])
+@pytest.mark.parametrize("alpha", [np.linspace(0, 1, 192), np.arange(192) > 150])
+def test_a_tiffs_alpha_is_laid_on_white(tmp_path, kind, alpha):
+    alpha = np.broadcast_to(alpha[:, None], (128, 192, 1))
+    stored = np.dstack([PHOTO * alpha if kind == "assocalpha" else PHOTO, 255 * alpha]).round().astype(np.uint8)
+    tifffile.imwrite(tmp_path / "a.tif", stored, extrasamples=[kind])
+    np.testing.assert_allclose(read_image(tmp_path / "a.tif"), PHOTO * alpha + 255 * (1 - alpha), atol=2)
+
+
+@pytest.mark.parametrize("mode", ["YCbCr", "LAB"])
+@pytest.mark.parametrize("compression", [None, "tiff_lzw", "jpeg"])
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_tiffs_colour_space_becomes_rgb(tmp_path, mode, compression, turns):
+    picture = Image.fromarray(np.rot90(PHOTO, turns)).convert(mode)
+    picture.save(tmp_path / "a.tif", compression=compression, tiffinfo={274: 1 + 5 * turns})
+    assert np.abs(read_image(tmp_path / "a.tif") - PHOTO.astype(int)).mean() < 4
+
+
+def test_deep_lab_is_refused_by_name(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", DEEP, photometric="cielab")
+    with pytest.raises(ValueError, match=r"a\.tif.*CIELAB"):
+        read_image(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        [(PHOTO, {}), (PHOTO[::2, ::2], {"subfiletype": 1})],
+        [(PHOTO[::8, ::8], {}), (PHOTO, {})],
+        [(PHOTO, {}), (PHOTO[:50, :50], {"metadata": {"Name": "label", "name": "label"}})],
+    ],
+)
+@pytest.mark.parametrize("name", ["a.tif", "a.ome.tif"])
+def test_thumbnails_are_passed_over(tmp_path, pages, name):
+    with tifffile.TiffWriter(tmp_path / name) as file:
+        for pixels, options in pages:
+            file.write(pixels, **options)
+    assert_same(read_image(tmp_path / name), PHOTO)
+
+
+def test_unlike_pages_are_no_stack(tmp_path):
+    for pixels in (GREY, GREY.astype(np.float32)):
+        tifffile.imwrite(tmp_path / "a.tif", pixels, append=True)
+    with pytest.raises(ValueError, match=r"a\.tif.*2 separate images"):
+        read_image(tmp_path / "a.tif")
+
+
+def test_axes_of_length_one_are_no_obstacle(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", VOLUME[None, :, None], metadata={"axes": "TZCYX"})
+    tifffile.imwrite(tmp_path / "b.tif", VOLUME[None, None])
+    np.save(tmp_path / "a.npy", VOLUME[None, :, None])
+    for name in ("a.tif", "b.tif", "a.npy"):
+        assert_same(read_image(tmp_path / name), VOLUME)
+
+
+@pytest.mark.parametrize("described", [range(3), range(2)])
+def test_missing_ome_planes_are_no_zeros(tmp_path, described):
+    planes = "".join(
+        f'<TiffData FirstZ="{z}"><UUID FileName="{z}.ome.tif">urn:{z}</UUID></TiffData>' for z in described
+    )
+    sizes = 'DimensionOrder="XYZCT" Type="uint8" SizeX="17" SizeY="12" SizeZ="3" SizeC="1" SizeT="1"'
+    for z in described:
+        text = f'<?xml version="1.0"?><OME UUID="urn:{z}"><Image><Pixels {sizes}>{planes}</Pixels></Image></OME>'
+        tifffile.imwrite(tmp_path / f"{z}.ome.tif", GREY + z, description=text, metadata=None, ome=False)
+    if len(described) == 3:
+        assert_same(read_image(tmp_path / "0.ome.tif"), np.stack([GREY + z for z in described]))
+        (tmp_path / "1.ome.tif").unlink()
+    with pytest.raises(ValueError, match=r"0\.ome\.tif.*1 of its 3 planes"):
+        read_image(tmp_path / "0.ome.tif")
+
+
+@pytest.mark.parametrize(
+    ("pixels", "value"), [(RGB | 1, 0), (np.int16(GREY), -9999), (np.float32(RGB), np.nan), (np.float32(GREY), -3.4e38)]
+)
+def test_no_data_is_masked(tmp_path, pixels, value):
+    pixels, is_void = pixels.copy(), np.tri(12, 17, -6, bool)
+    pixels[is_void] = value
+    tifffile.imwrite(
+        tmp_path / "a.tif", pixels, photometric=2 if pixels.ndim == 3 else 1, extratags=[(42113, "s", 0, str(value))]
+    )
+    with tifffile.TiffWriter(tmp_path / "b.tif") as file:
+        file.write(pixels, photometric=2 if pixels.ndim == 3 else 1, metadata=None)
+        file.write(~is_void, subfiletype=4, photometric="mask", metadata=None)
+    for name in ("a.tif", "b.tif"):
+        image = read_image(tmp_path / name)
+        np.testing.assert_array_equal(image.data, pixels)
+        assert (image.mask.reshape(12, 17, -1) == is_void[..., None]).all()
+
+
+def test_large_metadata(tmp_path):
+    notes, limit = PngImagePlugin.PngInfo(), PngImagePlugin.MAX_TEXT_CHUNK
+    notes.add_text("Raw profile type xmp", "0123456789" * 300_000, zip=True)
+    Image.fromarray(RGB).save(tmp_path / "a.png", pnginfo=notes, icc_profile=bytes(3_000_000))
+    assert_same(read_image(tmp_path / "a.png"), RGB)
+    assert limit == PngImagePlugin.MAX_TEXT_CHUNK
+
+
+@pytest.mark.parametrize("suffix", ["avif", "HEIC"])
+@pytest.mark.parametrize("turns", [0, 1])
+def test_phone_formats(tmp_path, suffix, turns):
+    pillow_heif.register_heif_opener()
+    exif = Image.Exif()
+    exif[274] = 1 + 5 * turns
+    Image.fromarray(np.rot90(PHOTO, turns)).save(tmp_path / f"a.{suffix}", quality=90, exif=exif.tobytes())
+    assert np.abs(read_image(tmp_path / f"a.{suffix}") - PHOTO.astype(int)).mean() < 4
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "package"),
+    [("a.heic", "pillow_heif", "pillow-heif"), ("a.nii", "nibabel", "nibabel")]
+    + [(name, "SimpleITK", "SimpleITK") for name in ("a.nrrd", "a.mha", "a.dcm")],
+)
+def test_a_missing_extra_gives_the_install_command(tmp_path, monkeypatch, name, module, package):
+    monkeypatch.setitem(sys.modules, module, None)
+    for own in ("heic", "nifti", "itk", "dicom"):
+        monkeypatch.delitem(sys.modules, f"fastseg.io.formats.{own}", raising=False)
+    (tmp_path / name).touch()
+    with pytest.raises(ImportError, match=f"{name}.*pip install {package}$"):
+        read_image(tmp_path / name)

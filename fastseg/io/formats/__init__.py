@@ -1,4 +1,4 @@
-"""One module a family of formats, each with `read_header`, `decode` and `encode_labels`."""
+"""One module a family of formats, each with `read_header`, `decode` and, if it can hold labels, `encode_labels`."""
 
 import math
 import os
@@ -13,9 +13,12 @@ from ...limits import MAX_CHANNELS, MAX_PIXELS
 from ..raster import FilePath, Header, Raster, Unusable, size_text
 
 FAMILIES = {
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".bmp", ".gif"), "picture"),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".bmp", ".gif", ".avif"), "picture"),
+    **dict.fromkeys((".heic", ".heif", ".hif"), "heic"),
     **dict.fromkeys((".tif", ".tiff"), "tiff"),
     **dict.fromkeys((".nii", ".nii.gz"), "nifti"),
+    **dict.fromkeys((".nrrd", ".nhdr", ".mha", ".mhd"), "itk"),
+    **dict.fromkeys((".dcm", ".dicom", ".ima"), "dicom"),
     ".npy": "npy",
 }
 
@@ -26,9 +29,17 @@ def extension(path: FilePath) -> str:
     return ".nii.gz" if name.endswith(".nii.gz") else os.path.splitext(name)[1]
 
 
+def family_name(path: FilePath) -> str:
+    return "dicom" if os.path.isdir(path) else FAMILIES.get(extension(path), "picture")
+
+
 def family(path: FilePath) -> ModuleType:
     """The module for a path's format, imported only now."""
-    return import_module(f".{FAMILIES.get(extension(path), 'picture')}", __name__)
+    try:
+        return import_module(f".{family_name(path)}", __name__)
+    except ModuleNotFoundError as error:
+        package = str(error.name).replace("_", "-")
+        raise ImportError(f"{path} needs {package}: pip install {package}") from error
 
 
 def read_header(path: FilePath) -> Header:
@@ -60,7 +71,8 @@ def _check_limits(header: Header) -> None:
 @contextmanager
 def _naming(path: FilePath) -> Iterator[None]:
     """Name the file in whatever goes wrong while reading it."""
-    Path(path).open("rb").close()  # the system's own error is the best one for a missing file
+    if not os.path.isdir(path):
+        Path(path).open("rb").close()  # the system's own error is the best one for a missing file
     try:
         yield
     except Unusable as error:

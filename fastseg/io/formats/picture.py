@@ -1,74 +1,78 @@
-"""JPEG, PNG, WebP, BMP and GIF, through Pillow."""
+"""JPEG, PNG, WebP, BMP, GIF and AVIF, through Pillow."""
 
-import threading
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import Image, PngImagePlugin, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
 
 from ...arrays import Array
 from ...palette import display_color
-from ..raster import SIGNATURE, Header, Raster, Unusable, upright
+from ..raster import INCH, SIGNATURE, TURNED, UPRIGHT, Header, Raster, Resolution, Unusable, upright
+from .pillow import opened
 
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP")
-_LIFTING = threading.Lock()
+_LOSSY = ("JPEG", "MPO", "AVIF", "HEIF")
+_ALBUMS = ("MPO", "HEIF")  # a phone's photo, with extras that are no animation
 _PALETTE = bytes(sample for label in range(256) for sample in display_color(label))
+_INVERTING = 255 - np.arange(256)[:, None]
 
 
 @contextmanager
 def _open(path: Path) -> Iterator[Any]:
-    # Image.open would hold every format to Pillow's limit of 179 megapixels, in place of ours.
-    from PIL import WebPImagePlugin  # noqa: F401
-
-    Image.preinit()
-    with path.open("rb") as file:
-        start = file.read(16)
-        file.seek(0)
-        for opener, accepts in (Image.OPEN[name] for name in _FORMATS):
-            if accepts and accepts(start):
-                yield _past_pillows_limit(opener, file)
-                return
-    raise Unusable("it is corrupt, or not JPEG, PNG, WebP, BMP, GIF, or named .tif, .nii, .nii.gz or .npy")
-
-
-def _past_pillows_limit(opener: Callable[..., Any], file: BinaryIO) -> Any:
-    """Some openers check it themselves. It guards the whole process, so it is lifted only while it is in the way."""
-    with suppress(Image.DecompressionBombError, Image.DecompressionBombWarning):
-        return opener(file, file.name)
-    file.seek(0)
-    with _LIFTING:
-        limit = Image.MAX_IMAGE_PIXELS
-        try:
-            Image.MAX_IMAGE_PIXELS = None
-            return opener(file, file.name)
-        finally:
-            Image.MAX_IMAGE_PIXELS = limit
+    try:
+        with opened(path, ["JPEG", "PNG", "BMP", "GIF", "WEBP", "AVIF", *({"HEIF"} & Image.OPEN.keys())]) as image:
+            yield image
+    except UnidentifiedImageError:
+        raise Unusable(
+            "it is corrupt, or neither JPEG, PNG, WebP, BMP, GIF or AVIF, "
+            "nor named .heic, .tif, .nii, .nii.gz, .nrrd, .mha, .dcm or .npy"
+        ) from None
 
 
 def read_header(path: Path) -> Header:
     with _open(path) as image:
-        return Header((image.height, image.width), len(image.getbands()))
+        exif = Image.Image.getexif(image)  # PNG's own method would decode the pixels
+        orientation = exif.get(Tag.Orientation)
+        sizes = image.info.get("dpi") or (exif.get(Tag.XResolution, 0), exif.get(Tag.YResolution, 0))
+        unit = INCH if "dpi" in image.info else exif.get(Tag.ResolutionUnit, INCH)
+        resolution = Resolution(float(sizes[0]), float(sizes[1]), unit).upright(orientation)
+        return Header(
+            image.size if orientation in TURNED else image.size[::-1],
+            len(image.getbands()),
+            has_alpha=image.has_transparency_data,
+            is_upright=orientation in UPRIGHT,
+            resolution=resolution if resolution.across > 0 and resolution.down > 0 else None,
+            profile=image.info.get("icc_profile"),
+        )
 
 
 def decode(path: Path) -> Raster:
     with _open(path) as image:
         if image.format == "PNG":
-            with PngImagePlugin.PngImageFile(path) as twin:
+            with _open(path) as twin:
                 twin.verify()  # decoding alone skips the checksums
-        if image.format != "MPO" and getattr(image, "is_animated", False):  # MPO: a phone photo with extras
+        if image.format not in _ALBUMS and getattr(image, "is_animated", False):
             raise Unusable("it is an animation; save one frame, or a volume as TIFF")
-        lossy = image.format in ("JPEG", "MPO") or (image.format == "WEBP" and not _is_lossless_webp(path))
+        lossy = image.format in _LOSSY or (image.format == "WEBP" and not _is_lossless_webp(path))
         verbatim = image.info.get("Software") == SIGNATURE
         pixels, palette = _pixels(image, path)
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        orientation = image.getexif().get(Tag.Orientation)
     has_channels = pixels.ndim == 3
-    has_alpha = has_channels and pixels.shape[2] in (2, 4)
-    pixels = upright(pixels, orientation, has_channels)
-    return Raster(pixels, has_channels, has_alpha, palette, lossy, verbatim)
+    is_inverted = palette is not None and bool((palette[:, :3] == _INVERTING).all())  # as ImageJ saves its masks
+    return Raster(
+        upright(pixels, orientation, has_channels),
+        has_channels,
+        is_colour=has_channels,
+        has_alpha=has_channels and pixels.shape[2] in (2, 4),
+        palette=None if is_inverted else palette,
+        lookup=np.invert if is_inverted else None,
+        lossy=lossy,
+        verbatim=verbatim,
+    )
 
 
 def _is_lossless_webp(path: Path) -> bool:
@@ -80,13 +84,13 @@ def _pixels(image: Any, path: Path) -> tuple[Array, Array | None]:
         import imagecodecs  # Pillow would cut these to 8 bits
 
         return imagecodecs.png_decode(path.read_bytes()), None
-    if image.mode == "P":
+    if image.mode == "P" or (image.mode == "L" and "transparency" in image.info):
         pixels = np.asarray(image)
         swatches = image.crop((0, 0, 256, 1))
         swatches.putdata(range(256))
         return pixels, np.array(swatches.convert("RGBA"))[0]
     mode = {"1": "L", "CMYK": "RGB"}.get(image.mode, image.mode)
-    if mode in ("L", "RGB") and image.info.get("transparency"):
+    if mode in ("L", "RGB") and "transparency" in image.info:
         mode += "A"
     return np.asarray(image if mode == image.mode else image.convert(mode)), None
 
