@@ -7,12 +7,18 @@ import numpy as np
 
 from ...arrays import Array
 from ..raster import Unusable
+from .chroma import TOO_THIN, split
 from .clusters import SAME_COLOR, Cluster, find_clusters
 from .cores import DIRECTIONS, Cores, find_cores, length
 from .naming import Naming, grey_labels
 from .painting import Painting
 
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_FADED = 0.9  # with less of its chroma, a cluster's colour is an estimate
+_HAIRLINE = 0.31  # and with less than this of chroma times fullness, a guess
+_VIVID = 100
+SHORTEST_LINE = 20
+_CROSSING = 12  # pixels, which may be no more than a blend where two strokes meet
+_SAME_BRIGHTNESS = 20
 _OPACITIES = np.linspace(1, 0.25, 16)
 
 
@@ -21,6 +27,8 @@ class Shade(NamedTuple):
 
     paint: Array
     opacity: float
+    kept: float
+    """The share of the paint's chroma that shows."""
     label: int
 
 
@@ -38,21 +46,36 @@ def find_shades(painting: Painting, naming: Naming) -> list[Shade]:
         cores = cores._replace(colors=unblended, is_flat=np.zeros_like(cores.is_flat))
 
     brushes: list[Cluster] = []
-    shades: list[tuple[Array, int]] = []
+    dismissed: list[Cluster] = []
+    shades: list[tuple[Cluster, int]] = []
     for cluster in find_clusters(cores, radius=60 if painting.noise or opacity < 1 else 30):
         known = np.argsort([math.dist(brush.color, cluster.color) for brush in brushes])
         owner = next((index for index in known if _is_shade(cluster, brushes[index], naming, painting)), None)
         if owner is not None:
-            shades.append((cluster.paint, owner))
-        elif not _is_artefact(cluster, brushes, painting):
-            shades.append((cluster.paint, len(brushes)))
+            shades.append((cluster, owner))
+        elif _is_artefact(cluster, brushes, painting):
+            dismissed.append(cluster)
+        else:
+            shades.append((cluster, len(brushes)))
             brushes.append(cluster)
+    if painting.noise and _has_hairlines(shades, len(brushes), dismissed, painting):
+        raise Unusable(TOO_THIN)
     colors = [brush.color for brush in brushes]
     if painting.is_grey and not naming.is_custom:
         labels = grey_labels(colors, are_exact=[brush.is_flat for brush in brushes])
     else:
         labels = naming.labels(colors)
-    return [Shade(paint, opacity, labels[owner]) for paint, owner in shades]
+    return [Shade(cluster.unfaded, opacity, cluster.kept, labels[owner]) for cluster, owner in shades]
+
+
+def _has_hairlines(shades: list[tuple[Cluster, int]], count: int, dismissed: list[Cluster], painting: Painting) -> bool:
+    """Whether any of `count` brushes is too thin for its hue to be sure, or a vivid line was taken for an artefact."""
+    for brush in range(count):
+        own = [cluster for cluster, owner in shades if owner == brush]
+        if np.average([each.kept * each.fullness for each in own], weights=[each.weight for each in own]) < _HAIRLINE:
+            return True
+    lines = [each for each in dismissed if each.weight >= SHORTEST_LINE and np.ptp(each.color) > _VIVID]
+    return any(not any(_is_beside(line, known, painting) for known, _ in shades) for line in lines)
 
 
 def _opacity(cores: Cores) -> float:
@@ -75,25 +98,22 @@ def _is_shade(cluster: Cluster, brush: Cluster, naming: Naming, painting: Painti
     if naming.entry(cluster.color) == naming.entry(brush.color):
         is_thin = weak.fullness < max(0.75, strong.fullness - 0.1)
         is_slight = cluster.weight < (0.15 if weak is cluster else 0.05) * brush.weight
-        return is_thin or is_slight or distance < 50 or _is_beside(cluster, brush, painting)
-    is_thin = weak.fullness < min(0.8, strong.fullness - 0.1)
+        brighter = float(split(weak.paint - strong.paint)[0])
+        is_faded = min(weak.kept, strong.kept) < _FADED and abs(brighter) < _SAME_BRIGHTNESS
+        return is_thin or is_slight or is_faded or distance < 50 or _is_beside(cluster, brush, painting)
+    is_thin = weak.fullness < min(0.8, strong.fullness - 0.1) and weak.kept >= _FADED  # or its hue has been put back
     is_speck = weak.weight < min(30, 0.15 * strong.weight)
     return (is_thin or is_speck) and _fades_to(strong, weak)
 
 
 def _fades_to(strong: Cluster, weak: Cluster) -> bool:
     """Whether a cluster lies between another and the ground. JPEG fades colour more than brightness."""
-    full_luma, full_chroma = _split(strong.paint[:, None] - weak.grounds)
-    luma, chroma = _split(weak.paint[:, None] - weak.grounds)
+    full_luma, full_chroma = split(strong.paint[:, None] - weak.grounds)
+    luma, chroma = split(weak.paint[:, None] - weak.grounds)
     share = ((chroma * full_chroma).sum(axis=0) / (length(full_chroma) ** 2 + 1)).clip(0.2, 1.2)
     chroma_miss = length(chroma - share * full_chroma)
     luma_miss = luma - (luma * full_luma / (full_luma**2 + 1)).clip(0.2, 1.2) * full_luma
     return bool(np.median(np.hypot(chroma_miss, luma_miss) / (np.hypot(length(chroma), luma) + 1)) < 0.25)
-
-
-def _split(paint: Array) -> tuple[Array, Array]:
-    luma = np.einsum("i,ij->j", _LUMA, paint[:3])
-    return luma, np.concatenate([paint[:3] - luma, paint[3:]])
 
 
 def _is_artefact(cluster: Cluster, brushes: list[Cluster], painting: Painting) -> bool:
@@ -110,7 +130,7 @@ def _is_artefact(cluster: Cluster, brushes: list[Cluster], painting: Painting) -
 
 def _is_beside(cluster: Cluster, brush: Cluster, painting: Painting) -> bool:
     """Whether most of a cluster's pixels have a brush's colour close by, and not as their own soft edge."""
-    if cluster.contrast(brush.paint) < 0.9 * cluster.contrast(cluster.paint):
+    if cluster.weight > _CROSSING and cluster.contrast(brush.paint) < 0.9 * cluster.contrast(cluster.paint):
         return False
     around = painting.rays(cluster.indices, DIRECTIONS, np.array([1, 2, 4]))
     colors = painting.colors(around)

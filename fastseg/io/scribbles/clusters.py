@@ -1,13 +1,15 @@
 """Groups of stroke cores that have like colours."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Array
 from ...palette import Color
 from ..raster import Unusable
+from .chroma import with_chroma
 from .cores import Cores, length
 
 SAME_COLOR = 8
@@ -16,7 +18,8 @@ SAME_COLOR = 8
 _MOST_CLUSTERS = 64
 
 
-class Cluster(NamedTuple):
+@dataclass(frozen=True)
+class Cluster:
     """The typical paint of some cores, and where the most typical of them are. See `Cores` for the rest."""
 
     paint: Array
@@ -25,10 +28,18 @@ class Cluster(NamedTuple):
     weight: float
     fullness: float
     is_flat: bool
+    kept: float
 
-    @property
+    @cached_property
+    def unfaded(self) -> Array:
+        ground = np.median(self.grounds, axis=1)
+        return ground + with_chroma(self.paint - ground, 1 / self.kept)
+
+    @cached_property
     def color(self) -> Color:
-        rgb = self.paint[:3] * 255 / self.paint[3] if len(self.paint) == 4 else self.paint
+        """That of its brush."""
+        paint = self.unfaded
+        rgb = paint[:3] * 255 / paint[3] if len(paint) == 4 else paint
         red, green, blue = rgb.round().clip(0, 255).astype(int).tolist()
         return red, green, blue
 
@@ -53,6 +64,6 @@ def find_clusters(cores: Cores, radius: float) -> Iterator[Cluster]:
         reach = np.where(cores.is_flat[left], SAME_COLOR, radius)
         is_taken = length(cores.colors[:, left] - paint[:, None]) <= reach
         weight, left = cores.weights[left[is_taken]].sum(), left[~is_taken]
-        fullness = float(np.median(cores.fullness[members]))
-        yield Cluster(paint, cores.indices[members], cores.grounds[:, members], weight, fullness, is_flat)
+        fullness, kept = (float(np.median(values[members])) for values in (cores.fullness, cores.kept))
+        yield Cluster(paint, cores.indices[members], cores.grounds[:, members], weight, fullness, is_flat, kept)
     raise Unusable(f"it holds over {_MOST_CLUSTERS} colours of paint; save so many labels as a label image")

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
+from .chroma import chroma_kept
 from .painting import Painting
 
 DIRECTIONS = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 _DISTANCES = np.array([1, 2, 4, 8, 16])
 _PER_COLOR = 48
-_FAINTEST_PAINT = 36
+FAINTEST_PAINT = 36
 
 
 class Cores(NamedTuple):
@@ -25,6 +26,8 @@ class Cores(NamedTuple):
     """How much of its paint the pixels around it share: near 1 in a thick stroke, a third in a hairline."""
     is_flat: Array
     """Whether the paint around it has exactly its colour, which only a brush's own colour does."""
+    kept: Array
+    """The share of its paint's chroma that compression has left it."""
 
 
 def find_cores(painting: Painting) -> Cores:
@@ -47,11 +50,13 @@ def find_cores(painting: Painting) -> Cores:
     is_same = (near[:, :, 0] == colors[:, None]).all(axis=0)
     is_flat = (is_same | ~is_painted[:, 0]).all(axis=0) & (painting.noise == 0)
     # Compression errors cancel out over a few pixels, and paint does not.
-    is_solid = strength * np.minimum(fullness, 1) > (1.0 if painting.on_photo else 0.7) * _FAINTEST_PAINT
-    is_flat &= (strength > _FAINTEST_PAINT) & ~(is_echo & (fullness < 0.5))  # not a dithered edge
+    is_solid = strength * np.minimum(fullness, 1) > (1.0 if painting.on_photo else 0.7) * FAINTEST_PAINT
+    is_flat &= (strength > FAINTEST_PAINT) & ~(is_echo & (fullness < 0.5))  # not a dithered edge
     keep = is_flat | (is_solid & ~is_slope & ~is_echo)
     grounds = np.broadcast_to(grounds, colors.shape)
-    return Cores(indices[keep], colors[:, keep], grounds[:, keep], weights[keep], fullness[keep], is_flat[keep])
+    indices = indices[keep]
+    kept = chroma_kept(painting, indices) if painting.noise and len(colors) == 3 else np.ones(len(indices), np.float32)
+    return Cores(indices, colors[:, keep], grounds[:, keep], weights[keep], fullness[keep], is_flat[keep], kept)
 
 
 def length(vectors: Array) -> Array:

@@ -1,17 +1,21 @@
 """Labels for the pixels that surely belong to a brush. A doubtful edge stays unmarked."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from ...arrays import Array
-from .brushes import Shade
+from ..raster import Unusable
+from .brushes import SHORTEST_LINE, Shade
+from .chroma import TOO_THIN, WINDOW, split, with_chroma
 from .cores import DIRECTIONS, length
-from .painting import Painting
+from .painting import Painting, sample
 
 _CHUNK = 1 << 14
 _DISTANCES = np.array([1, 2, 3, 5, 8, 12, 16])
 _CELL = 16
+_BOLD = 1.25  # times the noise
 
 
 def label_strokes(painting: Painting, shades: list[Shade]) -> Array:
@@ -28,6 +32,8 @@ def label_strokes(painting: Painting, shades: list[Shade]) -> Array:
         _unmark(_fringes, painting, brushes, _meeting(painting, brushes, marked))
     if painting.noise and painting.on_photo:
         _unmark(_specks, painting, brushes, marked)
+    if painting.noise and _has_lost_hairlines(painting, brushes):
+        raise Unusable(TOO_THIN)
     values = np.array([0, *labels], np.min_scalar_type(max(labels, default=0)))
     result = brushes.astype(values.dtype, copy=False)
     result[marked] = values.take(brushes[marked])
@@ -49,7 +55,7 @@ def _nearest(painting: Painting, indices: Array, shades: list[Shade], labels: li
     paint = painting.colors(indices) - grounds
     brushes, least = np.zeros(len(indices), np.uint8), np.full(len(indices), np.inf, np.float32)
     for shade in shades:
-        full = (shade.paint[:, None] - grounds) * np.float32(shade.opacity)
+        full = with_chroma(shade.paint[:, None] - grounds, shade.kept) * np.float32(shade.opacity)
         miss = length(paint - full)
         is_best = (miss < least) & (miss < 0.5 * length(full) - painting.noise / 2)
         np.copyto(least, miss, where=is_best)
@@ -93,3 +99,22 @@ def _specks(painting: Painting, brushes: Array, indices: Array) -> Array:
     faint = indices[length(painting.colors(indices) - painting.grounds(indices)) < 4 * painting.noise]
     around = brushes[painting.rays(faint, DIRECTIONS, _DISTANCES[:2])]
     return faint[(around == brushes[faint]).sum(axis=(0, 1)) < 7]
+
+
+def _has_lost_hairlines(painting: Painting, brushes: Array) -> bool:
+    """Whether thin lines, too bright or too dark to be noise, lie apart from every stroke that was read."""
+    indices = sample(painting.changed)
+    indices = indices[brushes[indices] == 0]
+    indices = indices[_boldness(painting, indices) != 0]
+    alike = _boldness(painting, painting.rays(indices, WINDOW, _DISTANCES[:1])[:, 0]) == _boldness(painting, indices)
+    widths = alike.sum(axis=0) / math.isqrt(len(WINDOW))
+    is_line = (widths >= 1) & (widths < 2)
+    around = painting.rays(indices, DIRECTIONS, _DISTANCES[:4])
+    is_apart = ~brushes[around].any(axis=(0, 1))
+    return bool(np.count_nonzero(is_line & is_apart) >= SHORTEST_LINE)
+
+
+def _boldness(painting: Painting, indices: Array) -> Array:
+    """1 where a pixel is clearly brighter than its ground, -1 where it is darker, and else 0."""
+    lumas, _ = split(painting.colors(indices) - painting.grounds(indices))
+    return np.sign(lumas) * (np.abs(lumas) > _BOLD * painting.noise)
