@@ -12,7 +12,7 @@ _LEAST_NOISE = 24
 
 def find_painting(raster: Raster, photo: Array | None) -> Painting:
     """Find the ground that most of a file shows: transparent, black, white, or `photo`, channels last."""
-    pixels, palette = _as_8_bit(raster), raster.palette
+    pixels, palette = as_8_bit(raster), raster.palette
     shape = (pixels[..., 0].size // pixels.shape[-2], pixels.shape[-2])
     pixels = np.ascontiguousarray(pixels).reshape(-1, pixels.shape[-1])
     photo = None if photo is None else photo.reshape(-1, photo.shape[-1])
@@ -49,7 +49,7 @@ def _looked_up(pixels: Array, palette: Array | None) -> Array:
     return pixels if palette is None else palette.take(pixels[:, 0], axis=0)
 
 
-def _as_8_bit(raster: Raster) -> Array:
+def as_8_bit(raster: Raster) -> Array:
     """Grey, RGB, RGBA or a palette's indices, channels last."""
     if raster.palette is not None:
         return raster.pixels[..., None]

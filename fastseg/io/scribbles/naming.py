@@ -1,7 +1,8 @@
 """From a brush's colour to its label."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import count
 from numbers import Integral
 from typing import Any
 
@@ -28,20 +29,45 @@ class Naming:
         near = [own for own in self._labels if brush_name(own) == name or math.dist(own, color) < _NEAR]
         return min(near, key=lambda own: math.dist(own, color), default=name)
 
+    def exact_labels(self, colors: list[Color]) -> list[int]:
+        """For colours that are surely distinct."""
+        if self.is_custom:
+            return self.labels(colors)
+        numbers = self.number(colors)
+        return [numbers[color] for color in colors]
+
+    def number(self, colors: list[Color]) -> dict[Color, int]:
+        return number_colors(colors)
+
     def labels(self, brushes: list[Color]) -> list[int]:
         seen: dict[Color | str, Color] = {}
         for color in brushes:
             entry = self.entry(color)
             if self.is_custom and isinstance(entry, str):
-                raise Unusable(f"colors has no label for its {entry} brush, {_hex(color)}; add one, or 0")
+                raise Unusable(f"colors has no label for its {entry} brush, {hex_of(color)}; add one, or 0")
             if entry in seen:
-                name = entry if isinstance(entry, str) else _hex(entry)
+                name = entry if isinstance(entry, str) else hex_of(entry)
                 raise Unusable(
-                    f"two brushes, {_hex(seen[entry])} and {_hex(color)}, both snap to the colour {name}; "
+                    f"two brushes, {hex_of(seen[entry])} and {hex_of(color)}, both snap to the colour {name}; "
                     "repaint one, or give each a label with colors"
                 )
             seen[entry] = color
         return [BRUSHES[entry] if isinstance(entry, str) else self._labels[entry] for entry in seen]
+
+
+def number_colors(colors: Iterable[Color]) -> dict[Color, int]:
+    """Of colours that share a brush, the one nearest to it takes its label. The rest take further numbers, in order."""
+    further = (label for label in count(1) if label not in BRUSHES.values())
+    ordered = sorted(set(colors))
+    by_nearness = sorted(ordered, key=lambda color: math.dist(color, _purest(brush_name(color))), reverse=True)
+    owners = {brush_name(color): color for color in by_nearness}
+    return {
+        color: BRUSHES[brush_name(color)] if owners[brush_name(color)] == color else next(further) for color in ordered
+    }
+
+
+def _purest(brush: str) -> Color:
+    return parse_color("lime" if brush == "green" else brush)
 
 
 def grey_labels(brushes: list[Color], are_exact: list[bool]) -> list[int]:
@@ -73,5 +99,5 @@ def _check_label(label: Any) -> int:
     return int(label)
 
 
-def _hex(color: Color) -> str:
+def hex_of(color: Color) -> str:
     return "#" + bytes(color).hex()
