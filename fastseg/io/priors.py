@@ -3,10 +3,14 @@
 import numpy as np
 
 from ..arrays import Array
-from .formats import read_raster
+from ..photos import full_scale
+from .formats import read_header
 from .labels import as_labels, distinct
-from .raster import FilePath, Raster, full_scale
-from .scribbles import read_scribbles
+from .layers import fitted, read_layer, reading
+from .raster import FilePath, Raster
+from .scribbles import find_marks
+from .scribbles.naming import Naming
+from .scribbles.trimaps import trimap_marks
 
 MASK_LABEL = 2
 """That of the red brush, beside the blue background's 1."""
@@ -15,12 +19,12 @@ _RAMPS = 0.25  # the share of the steps between pixels that lead on to another, 
 _MANY_SHADES = 16
 
 
-def read_prior(path: FilePath, label: int | None = None) -> Array | dict[int, Array]:
+def read_prior(path: FilePath, label: int | None = None, *, like: FilePath | None = None) -> Array | dict[int, Array]:
     """Read a rough mask, for the argument `prior`.
 
     A label image keeps its values, and colours are read as `read_scribbles` reads them. A black and white mask,
     probabilities as greys or floats, and the alpha of a cut-out are of one object, which gets label 2. With `label`,
-    all that the file shows gets that.
+    all that the file shows gets that. A scan or a GeoTIFF is brought onto the grid of `like`, the image's file.
 
     >>> import fastseg, numpy as np, PIL.Image, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -28,15 +32,19 @@ def read_prior(path: FilePath, label: int | None = None) -> Array | dict[int, Ar
     ...     fastseg.read_prior(f"{folder}/rough.png")
     {2: array([[0. , 0.2, 0.8, 1. ]], dtype=float32)}
     """
-    raster = read_raster(path)
+    raster = read_layer(path, None if like is None else read_header(like), any_resolution=True)
     values = _one_channel(raster)
     if values is None:
-        values = read_scribbles(path)
+        with reading(path):
+            values = find_marks(fitted(raster, [], may_be_picture=not raster.verbatim)[0], None, Naming(None))
     elif values.dtype.kind == "f" and not values.max() > 1.5:
         return {label or MASK_LABEL: values}
     else:
         values = as_labels(values, f"the pixels of {path}") if values.dtype != bool else values
-        if raster.lossy or _is_shaded(values) or (_is_black_and_white(values) and not raster.verbatim):
+        is_mask = not raster.verbatim and (_is_black_and_white(values) or trimap_marks(raster) is not None)
+        if is_mask or raster.lossy or _is_shaded(values):
+            if raster.lookup and not is_mask and (shown := raster.lookup(values)).shape == values.shape:
+                values = shown  # shades are a picture, and no labels
             white = 255 if 1 < values.max() <= 255 else full_scale(values)
             return {label or MASK_LABEL: values / np.float32(white)}
     return values if label is None else {label: values != 0}

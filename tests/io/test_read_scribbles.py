@@ -7,7 +7,7 @@ import tifffile
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from fastseg import read_image, read_scribbles
+from fastseg import read_image, read_scribbles, write_labels
 from fastseg.palette import BRUSHES, brush_name
 
 PHOTO = skimage.data.astronaut()[:300, 100:420]
@@ -212,7 +212,7 @@ def test_an_unpainted_copy_has_no_marks(reread, suffix):
 
 
 @pytest.mark.parametrize("ground", ["black", "white", "photo"])
-@pytest.mark.parametrize(("softness", "suffix"), [(0, "png"), (1, "png"), (0, "jpg")])
+@pytest.mark.parametrize(("softness", "suffix"), [(1, "png"), (0, "jpg")])
 def test_two_reds_clash_until_colors_tells_them_apart(reread, ground, softness, suffix):
     picture = painted(ground, [RED, (150, 0, 20)], softness)
     with pytest.raises(ValueError, match="both snap to the colour red"):
@@ -264,3 +264,156 @@ def test_volumes(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", np.uint8([(0, 0, 0), BLUE, RED])[volume], photometric="rgb")
     for name in ("a.nii.gz", "a.tif"):
         np.testing.assert_array_equal(read_scribbles(tmp_path / name, volume), volume, strict=True)
+
+
+def cluttered(seed, width):
+    """A photo, and two or three wandering strokes."""
+    rng = np.random.default_rng(seed)
+    photo = [skimage.data.coffee, skimage.data.astronaut, skimage.data.chelsea][seed % 3]()[:300, :400]
+    sheet = Image.new("L", (400, 300))
+    for label in (1, 2, 1):
+        ImageDraw.Draw(sheet).line([tuple(point) for point in rng.uniform(5, (395, 295), (3, 2))], label, width)
+    brushes = [(BLUE, RED), ((63, 72, 204), (237, 28, 36))][seed % 2]
+    marks = np.array(sheet)
+    return photo, marks, np.where(marks[..., None], np.uint8([WHITE, *brushes])[marks], photo)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_thin_jpeg_strokes_are_read_from_three_pixels_and_never_misread(reread, seed, width):
+    photo, marks, picture = cluttered(seed, width)
+    try:
+        found = reread(picture, "jpg", photo, quality=90)
+    except ValueError as error:
+        assert width < 3 and "too thin" in str(error)
+    else:
+        assert_strokes(found, [1, 2], marks)
+
+
+@pytest.mark.parametrize("ground", ["clear", "black", "white", "photo"])
+@pytest.mark.parametrize("other", [(150, 0, 20), (192, 128, 128), (252, 0, 0)])
+def test_exact_colours_that_share_a_hue_take_further_numbers(reread, ground, other):
+    np.testing.assert_array_equal(reread(painted(ground, [other, RED])), np.uint8([0, 9, 2])[MARKS])
+    np.testing.assert_array_equal(reread(painted(ground, [RED, other])), np.uint8([0, 2, 9])[MARKS])
+
+
+def test_a_class_mask_of_many_touching_colours(reread):
+    classes = np.arange(15 * 16).reshape(15, 16).repeat(20, 0).repeat(20, 1)
+    colours = np.random.default_rng(0).integers(1, 255, (classes.max() + 1, 3), np.uint8)
+    found = reread(colours[classes])
+    assert found.all() and len(np.unique(found)) == len(np.unique([found.ravel(), classes.ravel()], axis=1).T) == 240
+
+
+RADIUS = np.hypot(*np.ogrid[-150:150, -160:160])
+TRIMAPS = {"band": np.select([RADIUS < 60, RADIUS < 75], [2, 0], 1), "ground": drawn((8, 8))}
+
+
+@pytest.mark.parametrize("name", TRIMAPS)
+@pytest.mark.parametrize("grey", [102, 127, 128])
+@pytest.mark.parametrize(
+    "form",
+    [
+        *(lambda sheet, mode=mode: Image.fromarray(sheet).convert(mode) for mode in ("L", "LA", "RGB", "RGBA")),
+        lambda sheet: Image.fromarray(sheet).quantize(3),
+        lambda sheet: sheet * np.uint16(257),
+    ],
+)
+def test_trimaps(reread, name, grey, form):
+    marks = TRIMAPS[name]
+    np.testing.assert_array_equal(reread(form(np.uint8([grey, 0, 255])[marks])), np.uint8([0, 254, 255])[marks])
+
+
+@pytest.mark.parametrize("name", TRIMAPS)
+@pytest.mark.parametrize(("softness", "suffix"), [(0.8, "png"), (0, "jpg")])
+def test_soft_and_compressed_trimaps(reread, name, softness, suffix):
+    sheet = ndimage.gaussian_filter(np.uint8([128, 0, 255])[TRIMAPS[name]], softness)
+    assert_strokes(reread(sheet, suffix), [254, 255], TRIMAPS[name])
+
+
+def test_what_is_no_trimap(reread, tmp_path):
+    trimap = np.uint8([128, 0, 255])[TRIMAPS["band"]]
+    with_a_fourth = np.where(RADIUS < 5, np.uint8(7), trimap)
+    side_by_side = np.uint8((RADIUS < 90) * np.where(np.arange(320) < 160, 128, 255))
+    for labels in (with_a_fourth, side_by_side, np.uint8(128 * (RADIUS < 200))):
+        np.testing.assert_array_equal(reread(labels), labels)
+    for name in ("a.png", "a.tif"):
+        write_labels(tmp_path / name, trimap)
+        np.testing.assert_array_equal(read_scribbles(tmp_path / name), trimap)
+
+
+RAMP = np.arange(256).repeat(3).reshape(256, 3).T
+FIRE = np.random.default_rng(0).integers(0, 256, (3, 256)) * (np.arange(256) != 1)
+
+
+@pytest.mark.parametrize("labels", [MARKS, MARKS + 1, MARKS * 100], ids=["marks", "full", "bright"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"photometric": "miniswhite"},
+        {"photometric": "miniswhite", "imagej": True},
+        {"colormap": np.uint16(FIRE * 257), "imagej": True},
+    ],
+)
+def test_how_a_tiff_is_shown_changes_no_label(tmp_path, labels, options):
+    tifffile.imwrite(tmp_path / "a.tif", labels, **options)
+    np.testing.assert_array_equal(read_scribbles(tmp_path / "a.tif", PHOTO), labels)
+
+
+@pytest.mark.parametrize("labels", [MARKS, MARKS + 1])
+def test_how_a_png_is_shown_changes_no_label(reread, labels):
+    np.testing.assert_array_equal(reread(labels, transparency=2), labels)
+    for palette in (255 - RAMP, FIRE):
+        picture = Image.fromarray(labels)
+        picture.putpalette(palette.T.ravel().tolist())
+        np.testing.assert_array_equal(reread(picture), labels)
+
+
+def test_no_data_is_unmarked(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.int16([-9999, 1, 2])[MARKS], extratags=[(42113, "s", 0, "-9999")])
+    np.testing.assert_array_equal(read_scribbles(tmp_path / "a.tif"), MARKS)
+
+
+STACK = np.stack([MARKS, 0 * MARKS, MARKS * 100])
+
+
+def save_nifti(path, values):
+    nibabel.save(nibabel.Nifti1Image(values, np.eye(4)), path)
+
+
+@pytest.mark.parametrize(
+    ("name", "save", "image", "expected"),
+    [
+        ("a.npy", lambda path: np.save(path, MARKS[..., None]), PHOTO, MARKS),
+        ("a.npy", lambda path: np.save(path, MARKS[None, None, None]), PHOTO, MARKS),
+        ("a.npy", lambda path: np.save(path, STACK[..., None]), STACK, STACK),
+        ("a.npy", lambda path: np.save(path, MARKS), MARKS[None], MARKS[None]),
+        ("a.nii", lambda path: save_nifti(path, MARKS[..., None]), PHOTO, MARKS),
+        ("a.tif", lambda path: tifffile.imwrite(path, STACK, imagej=True), STACK, STACK),
+        ("a.tif", lambda path: tifffile.imwrite(path, STACK, photometric="rgb", planarconfig=2), STACK, STACK),
+        ("a.tif", lambda path: tifffile.imwrite(path, STACK, imagej=True, metadata={"axes": "TYX"}), STACK, STACK),
+        ("a.tif", lambda path: tifffile.imwrite(path, STACK // 100 * 7, imagej=True), PHOTO, MARKS * 7),
+        (
+            "a.nii",
+            lambda path: save_nifti(path, STACK[..., None] * np.uint8([1, 0, 1])),
+            np.ones((3, *SHAPE, 3)),
+            STACK,
+        ),
+    ],
+)
+def test_marks_are_read_with_the_images_axes(tmp_path, name, save, image, expected):
+    save(tmp_path / name)
+    np.testing.assert_array_equal(read_scribbles(tmp_path / name, image), expected, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("channels", "cause"),
+    [
+        ([MARKS, 2 * MARKS], "different labels"),
+        ([MARKS == 1, MARKS == 2], "a channel for each"),
+        ([MARKS] * 5, "5 chan"),
+    ],
+)
+def test_marks_that_differ_by_channel_are_refused(tmp_path, channels, cause):
+    tifffile.imwrite(tmp_path / "a.tif", np.uint8(channels), imagej=True)
+    with pytest.raises(ValueError, match=rf"a\.tif.*{cause}"):
+        read_scribbles(tmp_path / "a.tif", PHOTO[..., :2])

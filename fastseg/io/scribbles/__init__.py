@@ -5,16 +5,21 @@ from numpy.typing import ArrayLike
 
 from ...arrays import Array
 from ...limits import MAX_LABELS
-from ...palette import BRUSHES
-from ..formats import read_raster
+from ...palette import BLACK
+from ...photos import full_scale
+from ..formats import read_header
+from ..images import image_views
 from ..labels import as_labels, distinct
-from ..raster import FilePath, Raster, Unusable, full_scale, size_text
+from ..layers import fitted, read_layer, reading
+from ..raster import FilePath, Header, Raster, Unusable
 from .brushes import find_shades
+from .exact import exact_marks
 from .fringe import has_fringe, is_photo
 from .ground import find_painting
 from .naming import Colors, Naming
 from .painting import Painting, sample
 from .strokes import label_strokes
+from .trimaps import trimap_marks
 
 
 def read_scribbles(
@@ -23,6 +28,7 @@ def read_scribbles(
     *,
     colors: Colors | None = None,
     channel_axis: int | None = -1,
+    like: FilePath | None = None,
 ) -> Array:
     """Read the marks for `image`: an integer array of its shape without channels, where 0 is unmarked.
 
@@ -30,8 +36,10 @@ def read_scribbles(
     a transparent, black or white ground, or on a copy of `image`. Their colours snap to a fixed palette (blue
     is 1, red 2, green 3, ...: see `fastseg.palette.BRUSHES`), unless `colors` maps them outright, as in
     `{"red": 1, "#00a2e8": 2, (0, 128, 0): 3}`. `channel_axis` is where `image` has channels, if it has any.
+    In a trimap, black is 254, white is 255 and grey is unmarked. A scan or a GeoTIFF is brought onto the grid of
+    `like`, the image's file.
 
-    Raises `ValueError` if the size is not the image's, or if two brushes snap to one colour.
+    Raises `ValueError` if the marks do not fit the image, or if two soft brushes snap to one colour.
 
     >>> import fastseg, numpy as np, PIL.Image, tempfile
     >>> sheet = np.full((3, 4, 3), 255, np.uint8)
@@ -41,53 +49,36 @@ def read_scribbles(
     ...     fastseg.read_scribbles(f"{folder}/strokes.png", np.zeros((3, 4))).tolist()
     [[2, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 1]]
     """
-    naming = Naming(colors)
-    raster = _with_channels_named(read_raster(path), channel_axis)
-    shape = raster.pixels.shape[:-1] if raster.has_channels else raster.pixels.shape
-    try:
-        photo = None if image is None else _aligned(np.asarray(image), shape, channel_axis)
-        return np.require(_marks(raster, photo, naming).reshape(shape), requirements="W")
-    except ValueError as error:
-        raise ValueError(f"cannot read {path}: {error}") from None
+    header = None if like is None else read_header(like)
+    views = [] if image is None else image_views(np.asarray(image), channel_axis, header)
+    return read_marks(path, views, Naming(colors), header)
 
 
-def _with_channels_named(raster: Raster, channel_axis: int | None) -> Raster:
-    """A bare array of 8-bit triples or quadruples is a picture, not a very narrow volume."""
-    pixels = raster.pixels
-    if raster.has_channels or channel_axis is None or pixels.ndim < 3 or min(pixels.shape[-3:-1]) < 16:
-        return raster
-    is_picture = pixels.dtype == np.uint8 and pixels.shape[-1] in (3, 4) and pixels.max() > 127
-    return Raster(pixels, True, pixels.shape[-1] == 4) if is_picture else raster
+def read_marks(path: FilePath, views: list[Array], naming: Naming, image: Header | None) -> Array:
+    """`read_scribbles`, for the first of the image's `views` that the file fits."""
+    raster = read_layer(path, image)
+    is_bare = raster.pixels.ndim > 2 and not raster.has_channels and not read_header(path).names_axes
+    may_be_picture = any(view.shape[-1] > 1 for view in views) if is_bare else not raster.verbatim
+    with reading(path):
+        raster, index = fitted(raster, [view.shape for view in views], may_be_picture)
+        return np.require(find_marks(raster, views[index] if views else None, naming), requirements="W")
 
 
-def _aligned(image: Array, shape: tuple[int, ...], channel_axis: int | None) -> Array:
-    """The image as (*shape, channels)."""
-    if image.shape == shape:
-        return image[..., None]
-    if image.ndim < 2:
-        raise TypeError(f"image must be the array that read_image returns, not one of shape {image.shape}")
-    size = image.shape
-    if channel_axis is not None and image.ndim > 2:
-        image = np.moveaxis(image, channel_axis, -1)
-        if image.shape[:-1] == shape:
-            return image
-        size = image.shape[:-1] if image.shape[-1] <= 4 else size
-    advice = "turn them upright" if shape == size[::-1] else "draw them at the image's size"
-    if shape == size[1:]:
-        advice = "mark the whole volume or, if its first axis holds channels, set the channel axis to 0"
-    raise Unusable(f"the scribbles are {size_text(shape)}, but the image is {size_text(size)}; {advice}")
-
-
-def _marks(raster: Raster, photo: Array | None, naming: Naming) -> Array:
-    if not (raster.has_channels or raster.lossy or naming.is_custom):
-        labels = _label_image(raster)
-        if labels is not None:
-            if labels.max() > MAX_LABELS and (count := np.count_nonzero(distinct(labels))) > MAX_LABELS:
-                raise Unusable(f"its {count:,} labels are past the limit of {MAX_LABELS:,}")
-            return labels
-    painting = find_painting(raster, photo)
-    greys = None if naming.is_custom else _hard_greys(painting)
-    return label_strokes(painting, find_shades(painting, naming)) if greys is None else greys
+def find_marks(raster: Raster, photo: Array | None, naming: Naming) -> Array:
+    """The first reading that the file allows: a trimap, a label image, exact colours, or brush strokes."""
+    marks = None
+    if not naming.is_custom:
+        marks = None if raster.verbatim else trimap_marks(raster)
+        if marks is None and not (raster.has_channels or raster.lossy):
+            marks = _label_image(raster)
+    if marks is None:
+        painting = find_painting(raster, photo)
+        marks = _hard_greys(painting) if painting.is_grey and not naming.is_custom else exact_marks(painting, naming)
+    if marks is None:
+        marks = label_strokes(painting, find_shades(painting, naming))
+    if marks.max() > MAX_LABELS and (count := np.count_nonzero(distinct(marks))) > MAX_LABELS:
+        raise Unusable(f"its {count:,} labels are past the limit of {MAX_LABELS:,}")
+    return marks.reshape(raster.shape)
 
 
 def _label_image(raster: Raster) -> Array | None:
@@ -111,7 +102,7 @@ def _indices_are_labels(indices: Array, palette: Array, commonest: int) -> bool:
     shown = palette * (palette[:, 3:] / 255)
     is_plain = shown[commonest].min() > 240 or not shown[commonest, :3].any()
     if is_plain and (shown[commonest] != shown[0]).any():  # an optimiser has put the ground at another index
-        return False
+        return bool(indices.all() and indices.max() == len(distinct(indices)))  # unless they count from 1
     contrast = np.abs(shown - shown[0]).max(axis=1).astype(np.uint8)
     return not (is_photo(indices, shown.mean(axis=1), commonest) or has_fringe(indices, contrast))
 
@@ -119,13 +110,13 @@ def _indices_are_labels(indices: Array, palette: Array, commonest: int) -> bool:
 def _greys_as_labels(greys: Array, ground: int) -> Array:
     """Greys keep their values on any ground, but black cannot."""
     labels = greys * (greys != ground)
-    labels[greys == 0] = BRUSHES["black"]
+    labels[greys == 0] = BLACK
     return labels
 
 
 def _hard_greys(painting: Painting) -> Array | None:
     """The values of a grey label image that was saved with colour or alpha channels."""
-    if painting.ground.shape[1] == 1 or painting.noise or painting.on_photo or not painting.is_grey:
+    if painting.ground.shape[1] == 1 or painting.noise or painting.on_photo:
         return None
     pixels = painting.rows(painting.changed)
     if pixels.shape[1] == 4 and (pixels[:, 3] != 255).any():
