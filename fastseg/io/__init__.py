@@ -1,9 +1,10 @@
 """Images and scribbles from files, and results to files."""
 
 from .coco import write_coco
+from .cutouts import write_cutout
 from .images import read_image, read_spacing
 from .labels import write_labels
-from .pictures import write_cutout, write_overlay
+from .overlays import write_overlay
 from .priors import read_prior
 from .scribbles import read_scribbles
 
