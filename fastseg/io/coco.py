@@ -14,6 +14,8 @@ from .raster import FilePath
 
 COCO_EXTENSIONS = (".json",)
 
+Fields = dict[str, Any]
+
 
 def write_coco(
     path: FilePath,
@@ -39,30 +41,40 @@ def write_coco(
     labels = as_labels(labels)
     if labels.ndim != 2:
         raise ValueError(f"cannot write {path}: COCO holds no volumes, and the labels' shape is {labels.shape}")
-    height, width = labels.shape
+    masks = {label: mask for label, mask in run_length_masks(labels).items() if label != background}
+    image = {"file_name": file_name, "height": labels.shape[0], "width": labels.shape[1]}
+    categories = {label: (names or {}).get(label, str(label)) for label in masks}
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(coco_document([image], [list(masks.items())], categories)), encoding="ascii")
+
+
+def coco_document(images: list[Fields], masks: list[list[tuple[int, Fields]]], categories: Mapping[int, str]) -> Fields:
+    """`masks` has each image's, with the ids of their categories."""
+    annotations = [
+        {"image_id": image_id, "category_id": category, "iscrowd": 0, **mask}
+        for image_id, own in enumerate(masks, 1)
+        for category, mask in own
+    ]
+    return {
+        "info": {},
+        "licenses": [],
+        "images": [{"id": number, **image} for number, image in enumerate(images, 1)],
+        "categories": [{"id": number, "name": name, "supercategory": ""} for number, name in categories.items()],
+        "annotations": [{"id": number, **annotation} for number, annotation in enumerate(annotations, 1)],
+    }
+
+
+def run_length_masks(labels: Array) -> dict[int, Fields]:
+    """For each label but 0."""
     flat = labels.ravel("F")
     starts = run_starts(flat)
     runs = np.column_stack([starts, np.append(starts[1:], flat.size)])[np.argsort(flat[starts], kind="stable")]
     values, firsts = np.unique(flat[runs[:, 0]], return_index=True)
-    objects = {
-        label: own
-        for label, own in zip(values.tolist(), np.split(runs, firsts[1:]), strict=True)
-        if label not in (0, background)
-    }
-    document = {
-        "info": {},
-        "images": [{"id": 1, "file_name": file_name, "height": height, "width": width}],
-        "categories": [{"id": label, "name": (names or {}).get(label, str(label))} for label in objects],
-        "annotations": [
-            {"id": number, "image_id": 1, "category_id": label, "iscrowd": 0, **_mask(own, height, width)}
-            for number, (label, own) in enumerate(objects.items(), 1)
-        ],
-    }
-    with replacing(path) as draft:
-        draft.write_text(json.dumps(document), encoding="ascii")
+    own_runs = zip(values.tolist(), np.split(runs, firsts[1:]), strict=True)
+    return {label: _mask(own, *labels.shape) for label, own in own_runs if label}
 
 
-def _mask(runs: Array, height: int, width: int) -> dict[str, Any]:
+def _mask(runs: Array, height: int, width: int) -> Fields:
     """The fields that describe a mask, from its (start, stop) runs down the columns."""
     counts = np.trim_zeros(np.diff(runs.ravel(), prepend=0, append=height * width), "b")
     columns, rows = np.divmod(runs - [0, 1], height)

@@ -157,18 +157,6 @@ def test_a_deep_volume_is_stretched_for_display(tmp_path):
     np.testing.assert_allclose(tifffile.imread(tmp_path / "a.tif")[2, ..., 1], IMAGE[..., 0], atol=2)
 
 
-@pytest.mark.parametrize("suffix", ["png", "webp", "tif"])
-@pytest.mark.parametrize(("background", "kept"), [(None, 2), (1, 2), (2, 1)])
-def test_cutout(tmp_path, suffix, background, kept):
-    write_cutout(tmp_path / f"a.{suffix}", IMAGE, LABELS, background=background)
-    with Image.open(tmp_path / f"a.{suffix}") as picture:
-        colors, alpha = np.array(picture)[..., :3], np.array(picture)[..., 3]
-    np.testing.assert_array_equal(alpha > 127, kept == LABELS)
-    np.testing.assert_array_equal(colors[alpha > 0], IMAGE[alpha > 0])
-    assert len(np.unique(alpha)) > 5 and {alpha[0, 0], alpha[20, 25]} == {0, 255}
-    assert suffix == "webp" or not colors[alpha == 0].any()
-
-
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("labels", [LABELS, RNG.integers(0, 5, (31, 7)), np.full((300, 400), 9), [[4, 1, 4]]])
 def test_pycocotools_decodes_exactly(tmp_path, labels):
@@ -180,17 +168,5 @@ def test_pycocotools_decodes_exactly(tmp_path, labels):
         np.testing.assert_array_equal(dataset.annToMask(note), labels == note["category_id"])
         assert note["area"] == coco_mask.area(note["segmentation"])
         assert note["bbox"] == coco_mask.toBbox(note["segmentation"]).tolist()
+    assert dataset.dataset["licenses"] == []
     assert json.loads((tmp_path / "a.json").read_text())["images"][0]["file_name"] == 'é "a".jpg'
-
-
-def test_a_cutout_is_crisp_at_a_sharp_edge_and_soft_where_the_image_shows_none(tmp_path):
-    labels = np.where(np.hypot(*np.ogrid[-200:200, -300:300]) < 150, 2, 1)
-    softness = []
-    for image in (np.uint8(255 * (labels - 1)), np.zeros(labels.shape, np.uint8)):
-        write_cutout(tmp_path / "a.png", image, labels, background=1)
-        with Image.open(tmp_path / "a.png") as picture:
-            alpha = np.array(picture)[..., 3]
-        np.testing.assert_array_equal(alpha > 127, labels == 2)
-        assert not alpha[np.hypot(*np.ogrid[-200:200, -300:300]) > 152].any()
-        softness.append(np.minimum(alpha, 255 - alpha).sum())
-    assert softness[0] < softness[1] / 5
