@@ -7,9 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw
 from skimage.data import coffee
 
+import fastseg
+
 from ..io import read_scribbles, write_cutout, write_labels, write_overlay
 from ..io.output import replacing
-from .job import segment_announcing
+from .job import announcing
 from .messages import say
 
 # Model-labelled polylines of (x, y) on Rachel Michetti's CC0 photo: the table, the cup, the spoon and the coffee.
@@ -40,9 +42,10 @@ def run(options: Namespace) -> int:
             picture.save(draft)
 
     scribbles = read_scribbles(folder / "strokes.png", image)
-    segment_announcing(image, scribbles)
+    with announcing():
+        fastseg.cutout(image, fastseg.segment(image, scribbles) > 1)
     start = time.perf_counter()
-    labels = segment_announcing(image, scribbles)
+    labels = fastseg.segment(image, scribbles)
     milliseconds = 1000 * (time.perf_counter() - start)
 
     write_labels(folder / "labels.png", labels)

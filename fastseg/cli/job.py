@@ -1,6 +1,7 @@
 """One image, from its files to its outputs."""
 
 from argparse import Namespace
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from inspect import signature
 from pathlib import Path
@@ -10,14 +11,17 @@ import numpy as np
 
 import fastseg
 
-from ..arrays import Array
+from ..arrays import Array, Shape
 from ..io import write_coco, write_cutout, write_labels, write_overlay
 from ..io.coco import COCO_EXTENSIONS
-from ..io.formats import FAMILIES, extension, read_header
-from ..io.labels import LABEL_EXTENSIONS, distinct
+from ..io.cutouts import CUTOUT_EXTENSIONS
+from ..io.formats import family, family_name, read_header
+from ..io.labels import LABEL_EXTENSIONS, distinct, likely_background
 from ..io.output import check_output, same_file
-from ..io.pictures import CUTOUT_EXTENSIONS, OVERLAY_EXTENSIONS, likely_background
+from ..io.overlays import OVERLAY_EXTENSIONS
+from ..io.raster import without_ones
 from ..methods import method_class
+from ..palette import BLACK, WHITE
 from .messages import say_compiling
 from .reading import label_boxes, read_mask, read_pair, read_regions, read_rough
 
@@ -40,60 +44,84 @@ class Job:
     regions: Path | None = None
     prior: Path | None = None
 
+    @property
+    def inputs(self) -> list[Path]:
+        return [path for path in (self.image, self.scribbles, self.mask, self.regions, self.prior) if path]
+
 
 class Outcome(NamedTuple):
     labels: list[int]
     """Those that were marked, boxed or in the prior."""
     left_out: int | None
-    """The label that the cut-out left out, if there is a cut-out."""
+    """The label that the cut-out left out, if that was a guess."""
 
 
 def run_job(job: Job, options: Namespace) -> Outcome:
     _check_outputs(job)
     header = read_header(job.image)
-    image, scribbles, shape = read_pair(job.image, job.scribbles, header, options)
-    if len(shape) == 3:
-        _check_volume_outputs(job)
+    image, scribbles = read_pair(job.image, job.scribbles, header, options.channel_axis, options.naming)
+    shape = image.shape[:-1]
+    _check_volume_outputs(job, shape)
     marked = [] if scribbles is None else [label for label in distinct(scribbles).tolist() if label]
     if not (marked or options.box or job.prior):
         raise ValueError(f"{job.scribbles} holds no marks; draw at least one stroke, or give --box")
-    prior, sketched = read_rough(job.prior, header, options) if job.prior else (None, [])
-    boxes = label_boxes(options.box, scribbles, marked, sketched, options.background)
+    background = BLACK if options.background is None and marked == [BLACK, WHITE] else options.background
+    prior, sketched = read_rough(job.prior, job.image, options) if job.prior else (None, [])
+    boxes = label_boxes(options.box, scribbles, marked, sketched, background)
     prompted = sorted({*marked, *boxes, *sketched})
     if scribbles is not None and max(prompted, default=0) > np.iinfo(scribbles.dtype).max:
         scribbles = scribbles.astype(np.min_scalar_type(prompted[-1]))
-    like = job.image if (header.spacing or header.resolution) and header.shape == shape else None
-    labels = segment_announcing(
-        image,
-        scribbles,
-        method=choose_method(options),
-        channel_axis=-1 if image.ndim > len(shape) else None,
-        background=options.background,
-        boxes=boxes or None,
-        prior=prior,
-        regions=read_regions(job.regions, header, shape) if job.regions else options.regions,
-        mask=read_mask(job.mask, header, shape) if job.mask else None,
-        spacing=options.spacing or (header.spacing if like else None),
-    )
+    like = job.image if header.shape == shape else None
+    with announcing():
+        labels = fastseg.segment(
+            image,
+            scribbles,
+            method=choose_method(options),
+            channel_axis=-1,
+            background=background,
+            boxes=boxes or None,
+            prior=prior,
+            regions=read_regions(job.regions, header, shape) if job.regions else options.regions,
+            mask=read_mask(job.mask, header, shape) if job.mask else None,
+            spacing=options.spacing or (header.spacing if like else None),
+        )
+        return Outcome(prompted, _write_outputs(job, image, scribbles, labels, background, like))
 
+
+def _write_outputs(
+    job: Job, image: Array, scribbles: Array | None, labels: Array, background: int | None, like: Path | None
+) -> int | None:
+    """Returns the label that the cut-out leaves out, if that is a guess."""
     left_out = None
-    if "overlay" in job.outputs:
-        write_overlay(job.outputs["overlay"], image, labels, scribbles=scribbles)
-    if "cutout" in job.outputs:
-        left_out = likely_background(labels) if options.background is None else options.background
-        write_cutout(job.outputs["cutout"], image, labels, background=left_out)
-    if "coco" in job.outputs:
-        write_coco(job.outputs["coco"], labels, background=options.background, file_name=job.image.name)
-    write_labels(job.outputs["labels"], labels, like)
-    return Outcome(prompted, left_out)
+    for name, path in job.outputs.items():
+        shape = labels.shape if _holds_volumes(path) or labels.ndim == 2 else _as_photo(labels.shape)
+        own, photo = labels.reshape(shape), image.reshape(*shape, -1)
+        marks = None if scribbles is None else scribbles.reshape(shape)
+        own_like = like if shape == labels.shape else None
+        if name == "labels":
+            write_labels(path, own, own_like)
+        elif name == "overlay":
+            write_overlay(path, photo, own, scribbles=marks)
+        elif name == "coco":
+            write_coco(path, own, background=background, file_name=job.image.name)
+        else:
+            left_out = likely_background(own) if background is None else None
+            write_cutout(path, photo, own, background=left_out or background, like=own_like, unknown=_band(marks, own))
+    return left_out
 
 
-def segment_announcing(image: Array, scribbles: Array | None, **options: Any) -> Array:
-    """`fastseg.segment`, saying so if it has to compile."""
+def _band(marks: Array | None, labels: Array) -> Array | None:
+    """A trimap's grey, if it is a band between black and white, and not the ground for a few strokes."""
+    if marks is None or np.count_nonzero(marks) < marks.size / 2 or distinct(labels).tolist() != [BLACK, WHITE]:
+        return None
+    return marks == 0
+
+
+def announcing() -> AbstractContextManager[None]:
+    """Says so if anything inside has to compile."""
     from ..startup import announce_compiling
 
-    with announce_compiling(say_compiling):
-        return fastseg.segment(image, scribbles, **options)
+    return announce_compiling(say_compiling)
 
 
 def choose_method(options: Namespace) -> Any:
@@ -109,16 +137,26 @@ def choose_method(options: Namespace) -> Any:
 
 
 def _check_outputs(job: Job) -> None:
-    inputs = [path for path in (job.image, job.scribbles, job.mask, job.regions, job.prior) if path]
     paths = list(job.outputs.values())
     for index, (name, path) in enumerate(job.outputs.items()):
-        check_output(path, _EXTENSIONS[name], inputs)
+        check_output(path, _EXTENSIONS[name], job.inputs)
+        family(path)  # whose library may be missing
         if any(same_file(path, other) for other in paths[:index]):
             raise ValueError(f"cannot write {path}: two outputs have that name; choose another")
 
 
-def _check_volume_outputs(job: Job) -> None:
+def _holds_volumes(path: Path) -> bool:
+    return family_name(path) != "picture"
+
+
+def _as_photo(shape: Shape) -> Shape:
+    """A volume's shape without an axis of length one, such as that of a single DICOM file."""
+    axis = shape.index(1)
+    return shape[:axis] + shape[axis + 1 :]
+
+
+def _check_volume_outputs(job: Job, shape: Shape) -> None:
     for name, path in job.outputs.items():
-        if FAMILIES.get(extension(path), "picture") == "picture":
+        if len(without_ones(shape)) == 3 and not _holds_volumes(path):
             advice = "leave out --coco" if name == "coco" else "use .tif"
             raise ValueError(f"cannot write {path}: that format cannot hold a volume; {advice}")

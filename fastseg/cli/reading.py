@@ -6,61 +6,69 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array, Shape
-from ..io import read_image, read_prior, read_scribbles
-from ..io.formats import read_header, read_raster
+from ..io import read_image, read_prior
+from ..io.images import image_views
 from ..io.labels import as_labels, distinct
-from ..io.raster import Header, size_text
+from ..io.layers import fitted, likeliest, read_layer, reading
+from ..io.raster import Header, Raster, size_text
+from ..io.scribbles import read_marks
+from ..io.scribbles.naming import Naming
 from .values import Box
 
 
-def read_pair(
-    image_path: Path, scribbles_path: Path | None, header: Header, options: Namespace
-) -> tuple[Array, Array | None, Shape]:
-    """The image with any channels last, its scribbles, and its shape without channels."""
-    image, axis = read_image(image_path), options.channel_axis
+def read_views(path: Path, header: Header, axis: int | str | None) -> list[Array]:
+    """The image with channels last: in two ways, if only its scribbles can tell whether it has any."""
+    image = read_image(path)
     if axis == "auto" and header.names_axes:
         axis = -1 if image.ndim > len(header.shape) else None
-    if isinstance(axis, int):
-        if image.ndim < 3 or not -image.ndim <= axis < image.ndim:
-            raise ValueError(f"--channel-axis {axis} does not fit {image_path}, of size {size_text(image.shape)}")
-        image, axis = np.moveaxis(image, axis, -1), -1
-    if scribbles_path is None:
-        from ..checks import spatial_layout
+    if axis == "auto":
+        return image_views(image, -1, None)
+    if not isinstance(axis, int):
+        return [image[..., None]]
+    if image.ndim < 3 or not -image.ndim <= axis < image.ndim:
+        raise ValueError(f"--channel-axis {axis} does not fit {path}, of size {size_text(image.shape)}")
+    return [np.moveaxis(image, axis, -1)]
 
-        return image, None, spatial_layout(image.shape, axis, None)[0]
-    _check_orientation(scribbles_path, header)
-    colors = dict(options.colors or [])
-    scribbles = read_scribbles(scribbles_path, image, colors=colors, channel_axis=None if axis is None else -1)
-    return image, scribbles, scribbles.shape
+
+def read_pair(
+    image_path: Path, scribbles_path: Path | None, header: Header, axis: int | str | None, naming: Naming
+) -> tuple[Array, Array | None]:
+    """The image with a last axis of channels, and its scribbles."""
+    views = read_views(image_path, header, axis)
+    if scribbles_path is None:
+        return views[likeliest([view.shape for view in views])], None
+    scribbles = read_marks(scribbles_path, [np.asarray(view) for view in views], naming, header)
+    return next(view for view in views if view.shape[:-1] == scribbles.shape), scribbles
 
 
 def read_mask(path: Path, header: Header, shape: Shape) -> Array:
-    _check_orientation(path, header)
-    raster = read_raster(path)
+    raster = _read_fitting(path, header, shape)
     inside = raster.pixels > 127 if raster.lossy else raster.pixels != 0
     if raster.palette is not None and raster.palette[0, :3].any():  # index 0 is not what shows as black
-        inside = (raster.palette[:, :3].any(axis=1) & (raster.palette[:, 3] > 0))[raster.pixels]
-    elif raster.has_alpha:
-        inside = inside[..., -1] & (inside[..., :-1].any(axis=-1) | ~inside[..., -1].all())
-    elif raster.has_channels:
-        inside = inside.any(axis=-1)
-    return _sized(inside, shape, f"--mask {path}")
+        return (raster.palette[:, :3].any(axis=1) & (raster.palette[:, 3] > 0))[raster.pixels]
+    if raster.has_alpha:
+        return inside[..., -1] & (inside[..., :-1].any(axis=-1) | ~inside[..., -1].all())
+    return np.asarray(inside.any(axis=-1)) if raster.has_channels else inside
 
 
 def read_regions(path: Path, header: Header, shape: Shape) -> Array:
-    _check_orientation(path, header)
-    raster = read_raster(path)
+    raster = _read_fitting(path, header, shape)
     if raster.lossy or raster.has_channels:
         raise ValueError(f"--regions {path} must be a label image: one channel, in a lossless format")
-    return _sized(as_labels(raster.pixels, f"--regions {path}"), shape, f"--regions {path}")
+    return as_labels(raster.pixels, f"--regions {path}")
 
 
-def read_rough(path: Path, header: Header, options: Namespace) -> tuple[Array | dict[int, Array], list[int]]:
+def _read_fitting(path: Path, header: Header, shape: Shape) -> Raster:
+    raster = read_layer(path, header)
+    with reading(path):
+        return fitted(raster, [(*shape, header.channels)])[0]
+
+
+def read_rough(path: Path, image_path: Path, options: Namespace) -> tuple[Array | dict[int, Array], list[int]]:
     """A prior, and its labels."""
     if options.prior_label == 0:
         raise ValueError("--prior-label must be from 1 up")
-    _check_orientation(path, header)
-    prior = read_prior(path, options.prior_label)
+    prior = read_prior(path, options.prior_label, like=image_path)
     labels = list(prior) if isinstance(prior, dict) else [label for label in distinct(prior).tolist() if label]
     if labels == [options.background]:
         raise ValueError(f"all of {path} has label {labels[0]}, the background's; give its object a --prior-label")
@@ -92,16 +100,3 @@ def _owner(corners: Shape, scribbles: Array, labels: list[int]) -> int | None:
         text = ",".join(map(str, corners))
         raise ValueError(f"--box {text} holds the marks of labels {best}; name one, as in --box {best[-1]}:{text}")
     return best[0] if best else None
-
-
-def _sized(layer: Array, shape: Shape, name: str) -> Array:
-    if layer.shape != shape:
-        raise ValueError(f"{name} is {size_text(layer.shape)}, but the image is {size_text(shape)}")
-    return layer
-
-
-def _check_orientation(path: Path, image: Header) -> None:
-    if image.nifti and (other := read_header(path)).nifti:
-        from ..io.formats.nifti import check_same_orientation
-
-        check_same_orientation(path, other, image)

@@ -7,6 +7,7 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import pytest
+import SimpleITK as sitk
 import tifffile
 from PIL import Image
 
@@ -56,6 +57,40 @@ def test_options_reach_the_library(fastseg_command, scene, monkeypatch, flags, o
     monkeypatch.setattr(fastseg, "segment", lambda *args, **given: calls.append(given) or segment(*args, **given))
     assert fastseg_command(f"segment photo.png marks.png -o out.png {flags}").status == 0
     assert {name: calls[0][name] for name in options} == options
+
+
+@pytest.mark.parametrize("output", ["--cutout a.png", "--overlay a.jpg", "--coco a.json"])
+def test_any_one_output_will_do(fastseg_command, scene, output):
+    before = set(os.listdir())
+    assert fastseg_command(f"segment photo.png marks.png {output}").status == 0
+    assert set(os.listdir()) - before == {output.split()[1]}
+
+
+def test_a_trimap_is_matted_within_its_band_and_the_photos_resolution_kept(fastseg_command, scene):
+    Image.open("photo.png").save("photo.tif", dpi=(300, 300))
+    radius = np.hypot(*np.ogrid[-30:30, -40:40])
+    trimap = np.select([radius < 12, radius < 24], [255, 128], 0).astype(np.uint8)
+    Image.fromarray(trimap).save("trimap.png")
+    assert fastseg_command("segment photo.tif trimap.png -o out.png --cutout cut.png --coco a.json").status == 0
+    assert_close("out.png", scene + 253)
+    with Image.open("cut.png") as cutout:
+        np.testing.assert_array_equal(cutout, fastseg.cutout(read_image("photo.png"), trimap))
+        assert round(cutout.info["dpi"][0]) == 300
+    assert [note["category_id"] for note in json.loads(Path("a.json").read_text())["annotations"]] == [255]
+
+
+def test_a_single_dicom_file_is_a_photo(fastseg_command, scene):
+    sitk.WriteImage(sitk.GetImageFromArray(read_image("photo.png")[..., 0] * np.uint16(9)), "a.dcm")
+    assert fastseg_command("segment a.dcm paint.png -o out.png --cutout cut.png --overlay o.jpg").status == 0
+    assert_close("out.png", scene)
+
+
+def test_no_data_takes_no_part(fastseg_command, scene):
+    heights = np.where(np.arange(80) < 70, read_image("photo.png")[..., 0], np.float32(-9999))
+    tifffile.imwrite("a.tif", heights, extratags=[(42113, "s", 0, "-9999")])
+    assert fastseg_command("segment a.tif marks.png -o out.tif --cutout cut.png --overlay over.png").status == 0
+    assert_close("out.tif", scene * (np.arange(80) < 70))
+    assert np.ptp(read_image("over.png")[[30, 15], [40, 5], 1]) > 60
 
 
 def test_a_box_alone(fastseg_command, scene):
@@ -114,7 +149,7 @@ def test_a_nifti_of_three_slices_is_not_rgb_and_keeps_its_affine(fastseg_command
     written = nibabel.load("out.nii.gz")
     np.testing.assert_array_equal(written.affine, affine)
     np.testing.assert_array_equal(written.dataobj, fastseg.segment(image, marks, spacing=(1, 1, 5)))
-    assert "point RAS and the image's LAS" in fastseg_command("segment a.nii.gz flipped.nii.gz -o b.nii").err
+    assert "lies outside the image" in fastseg_command("segment a.nii.gz flipped.nii.gz -o b.nii").err
 
 
 @pytest.mark.parametrize(
