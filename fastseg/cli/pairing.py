@@ -1,13 +1,14 @@
 """From a batch's folders to its jobs."""
 
-import unicodedata
 from argparse import Namespace
 from pathlib import Path
 
-from ..io.formats import FAMILIES, extension
+from ..io.folders import by_stem, is_readable, stem_of
+from ..io.formats import extension, family_name
 from .job import Job
 
-_LABEL_FORMATS = {"picture": "png", "tiff": "tif", "nifti": "nii.gz", "npy": "npy"}
+_LABEL_FORMATS = {"tiff": "tif", "nifti": "nii.gz", "itk": "nrrd", "dicom": "nrrd", "npy": "npy"}
+_METAIMAGE = (".mha", ".mhd")
 
 
 def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
@@ -16,11 +17,18 @@ def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
     folders = {"image": options.images, "scribbles": options.scribbles}
     folders = {name: path for name, path in folders.items() if path}
     folders |= {name: path for name, path in layers.items() if not path.is_file()}
-    listings = {name: _by_stem(folder) for name, folder in folders.items()}
+    everything = {name: by_stem(folder) for name, folder in folders.items()}
+    listings = {name: _readable(listing) for name, listing in everything.items()}
     if not listings["image"]:
         raise ValueError(f"{options.images} holds no images")
 
-    jobs, problems = [], []
+    jobs = []
+    problems = [
+        f"cannot read {path}: its format is unknown"
+        for stem, paths in everything["image"].items()
+        for path in paths
+        if path not in listings["image"][stem]
+    ]
     for stem in sorted({*listings["image"], *listings.get("scribbles", ())}):
         found = {name: listing.get(stem, []) for name, listing in listings.items()}
         if options.prior and not found.get("scribbles"):  # most rough masks need no correction
@@ -36,23 +44,16 @@ def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
     return jobs, problems
 
 
-def _stem(path: Path) -> str:
-    return path.name[: -len(extension(path))]
-
-
-def _by_stem(folder: Path) -> dict[str, list[Path]]:
-    listing: dict[str, list[Path]] = {}
-    for path in sorted(folder.iterdir()):
-        if extension(path) in FAMILIES and not path.name.startswith(".") and not path.is_dir():
-            # macOS stores an accent apart from its letter, and other systems do not.
-            listing.setdefault(unicodedata.normalize("NFC", _stem(path)), []).append(path)
-    return listing
+def _readable(listing: dict[str, list[Path]]) -> dict[str, list[Path]]:
+    """A file of an unknown format counts only if it is alone with its name, and then fails in its turn."""
+    return {stem: list(filter(is_readable, paths)) or paths for stem, paths in listing.items()}
 
 
 def _outputs(image: Path, options: Namespace) -> dict[str, Path]:
-    folder, stem, family = options.output.absolute(), _stem(image), FAMILIES[extension(image)]
-    picture = "png" if family == "picture" else "tif"
-    outputs = {"labels": folder / f"{stem}.{options.format or _LABEL_FORMATS[family]}"}
+    folder, stem = options.output.absolute(), stem_of(image)
+    own = "mha" if extension(image) in _METAIMAGE else _LABEL_FORMATS.get(family_name(image), "png")
+    picture = "png" if own == "png" else "tif"
+    outputs = {"labels": folder / f"{stem}.{options.format or own}"}
     for name, suffix in (("overlay", picture), ("cutout", picture), ("coco", "json")):
         if getattr(options, name):
             outputs[name] = folder / name / f"{stem}.{suffix}"

@@ -1,0 +1,48 @@
+"""The images of a folder, by name."""
+
+import unicodedata
+from pathlib import Path
+
+from .formats import FAMILIES, extension
+
+# What lies beside images and is none. Any other file may be one, and so is reported if it cannot be read.
+_SIDECARS = {".txt", ".md", ".csv", ".tsv", ".json", ".xml", ".yaml", ".yml", ".log", ".ini", ".db", ".html"}
+_SIDECARS |= {".xmp", ".aae", ".tfw", ".jgw", ".pgw", ".prj", ".ovr", ".npz", ".py", ".ipynb", ".zip", ".xlsx"}
+_DETACHED = {".raw", ".zraw"}  # a MetaImage's or NRRD's pixels, if its header is there
+_NOTES = {"readme", "license", "licence", "dicomdir"}
+
+
+def stem_of(path: Path) -> str:
+    return path.name if path.is_dir() else path.name[: len(path.name) - len(extension(path))]
+
+
+def is_readable(path: Path) -> bool:
+    return extension(path) in FAMILIES or path.is_dir()
+
+
+def by_stem(folder: Path) -> dict[str, list[Path]]:
+    """Its files, and its folders of DICOM, but for hidden ones and those that are known to be no images."""
+    listing: dict[str, list[Path]] = {}
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith(".") and _may_be_image(path):
+            listing.setdefault(key_of(path), []).append(path)
+    return listing
+
+
+def key_of(path: Path) -> str:
+    """macOS stores an accent apart from its letter, and other systems do not."""
+    return unicodedata.normalize("NFC", stem_of(path))
+
+
+def _may_be_image(path: Path) -> bool:
+    if path.is_dir():
+        return any(map(_is_named_as_dicom, path.iterdir()))
+    if extension(path) in _DETACHED:
+        return not any(path.with_suffix(header).exists() for header in (".mhd", ".nhdr"))
+    return extension(path) not in _SIDECARS and path.name.lower() not in _NOTES
+
+
+def _is_named_as_dicom(path: Path) -> bool:
+    """Scanners also write names with no extension, or with numbers between dots."""
+    is_bare = not extension(path).strip(".0123456789") and path.name[-1].isdigit() and path.is_file()
+    return is_bare or FAMILIES.get(extension(path)) == "dicom"
