@@ -36,21 +36,40 @@ def outlines(labels: ArrayLike, tolerance: float = 0.0) -> dict[int, list[Array]
         return {}
     if given.dtype.kind in "if" and given.min() < 0:
         raise ValueError(f"labels must not be negative, but hold {given.min()}: 0 is for no label")
-    codes = read_only(as_codes(given))
+    return trace_rings(given, tolerance)
+
+
+def trace_rings(labels: Array, tolerance: float, inset: bool = False) -> dict[int, list[Array]]:
+    """`outlines`, unchecked. With `inset` they run through the centres of the outermost pixels."""
+    codes = read_only(as_codes(labels))
     runs = marked_runs(codes)
     corners = np.empty((4 * len(runs), 3), np.int64)  # each corner is at an end of a run
     corners = corners[: _trace(codes[0], runs, corners)]
     is_kept = np.ones(len(corners), bool)
     if tolerance > 0:
         _simplify(corners, float(tolerance), is_kept)
-    corners = corners[is_kept]
-    starts = corners[:, _RING].nonzero()[0]
     points = corners[:, :_RING] - 0.5
+    if inset:
+        points += _inward(corners)
+    corners, points = corners[is_kept], points[is_kept]
+    starts = corners[:, _RING].nonzero()[0]
     polygons: dict[int, list[Array]] = {}
     bounds = [*starts.tolist(), len(points)]
     for ring, label in enumerate(corners[starts, _RING].astype(np.uint64).tolist()):
         polygons.setdefault(label, []).append(points[bounds[ring] : bounds[ring + 1]])
     return dict(sorted(polygons.items()))
+
+
+def _inward(corners: Array) -> Array:
+    """From each corner, half a pixel to the right of both edges that meet there."""
+    firsts = corners[:, _RING].nonzero()[0]
+    following = np.arange(1, len(corners) + 1)
+    following[np.roll(firsts, -1) - 1] = firsts
+    down, right = np.sign(corners[following, :_RING] - corners[:, :_RING]).T
+    normals = np.column_stack([right, -down]) / 2
+    inward = normals.copy()
+    inward[following] += normals
+    return inward
 
 
 @helper
