@@ -25,12 +25,14 @@ _HOMES = {
     "write_overlay": "io",
     "write_cutout": "io",
     "write_coco": "io",
+    "export_dataset": "export",
     "edit": "widget",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from .editing.canvas import Canvas as Canvas
+    from .export import export_dataset as export_dataset
     from .io import read_image as read_image
     from .io import read_prior as read_prior
     from .io import read_scribbles as read_scribbles

@@ -13,7 +13,7 @@ _EXAMPLES = {
     "demo": ["demo -o fastseg-demo"],
     "segment": [
         "segment photo.jpg strokes.png -o labels.png --overlay overlay.jpg",
-        "segment photo.jpg strokes.png -o labels.png --background blue --cutout object.png",
+        "segment photo.jpg strokes.png --background blue --cutout object.png",
         "segment photo.jpg --box 20,40,300,420 -o labels.png",
         "segment photo.jpg --prior rough.png -o labels.png",
         "segment scan.nii.gz marks.nii.gz -o labels.nii.gz",
@@ -22,6 +22,10 @@ _EXAMPLES = {
         "batch photos strokes -o labels --background 1 --cutout",
         "batch photos --prior rough -o labels",
         "batch photos strokes -o labels --resume --scheduler tcp://127.0.0.1:8786",
+    ],
+    "export": [
+        "export labels --images photos --format coco -o dataset",
+        "export labels --images photos --format yolo -o dataset --names 2=cat,3=cat,4=dog --background 1",
     ],
 }
 _EXTRAS = {
@@ -49,6 +53,7 @@ def build_parser() -> ArgumentParser:
         ("demo", "segment a sample photo", _add_demo),
         ("segment", "segment one image or volume", _add_segment),
         ("batch", "segment a folder, pairing images and scribbles by name", _add_batch),
+        ("export", "write a folder of labels as a data set", _add_export),
     ):
         add_arguments(
             commands.add_parser(
@@ -72,11 +77,11 @@ def _add_demo(parser: ArgumentParser) -> None:
 
 def _add_segment(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("image", type=Path, help="JPEG, PNG, TIFF, WebP, BMP, NIfTI or .npy")
+    add("image", type=Path, help="a photo, TIFF, NIfTI, NRRD, MHA, .npy, or DICOM file or folder")
     add("scribbles", type=Path, nargs="?", help="a label image or brush strokes; optional with --box or --prior")
-    add("-o", "--output", type=Path, required=True, metavar="FILE", help="labels: .png, .tif, .nii[.gz], .npy")
+    add("-o", "--output", type=Path, metavar="FILE", help="write labels: .png, .tif, .nii[.gz], .nrrd, .mha, .npy")
     for name, content in _EXTRAS.items():
-        add(f"--{name}", type=Path, metavar="FILE", help=f"also write {content}")
+        add(f"--{name}", type=Path, metavar="FILE", help=f"write {content}")
     _add_segmentation(parser, "FILE")
 
 
@@ -85,13 +90,35 @@ def _add_batch(parser: ArgumentParser) -> None:
     add("images", type=Path, help="a folder of images")
     add("scribbles", type=Path, nargs="?", help="a folder of scribbles, named as the images; optional with --prior")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the labels")
-    add("--format", choices=("png", "tif", "nii", "nii.gz", "npy"), help="default: png, or a scan's own")
+    add("--format", choices=("png", "tif", "nii", "nii.gz", "nrrd", "mha", "npy"), help="default: png, or a scan's own")
     for name, content in _EXTRAS.items():
         add(f"--{name}", action="store_true", help=f"also write {content}, in DIR/{name}")
-    add("--resume", action="store_true", help="skip the images whose outputs exist")
+    add("--resume", action="store_true", help="skip the images whose outputs are newer than their inputs")
     add("--workers", type=values.count, metavar="N", help="images at a time (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="use this Dask cluster, whose workers must see the same files")
+    add("--wait", type=values.count, default=30, metavar="SECONDS", help="for a cluster's first worker (%(default)s)")
     _add_segmentation(parser, "PATH")
+
+
+def _add_export(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("labels", type=Path, help="a folder of label images or saved edits, named as the images")
+    add("--images", type=Path, required=True, metavar="DIR", help="the folder of images")
+    add("--format", choices=("coco", "yolo", "labelme"), type=str.lower, default="coco", help="default: %(default)s")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the data set")
+    add("--rle", action="store_true", help="coco: run-length masks in place of polygons")
+    add(
+        "--names",
+        type=values.names,
+        action="extend",
+        default=[],
+        metavar="LABEL=NAME,...",
+        help="labels with the same name are instances of one class",
+    )
+    add("--default-name", metavar="NAME", help="the class of the other labels (default: each its number)")
+    add("--edits", type=Path, metavar="DIR", help="saved edits, with names for the labels (default: beside those)")
+    add("--background", type=values.label, metavar="LABEL", help="the label to leave out; 0 keeps all")
+    add("--tolerance", type=float, default=0.0, metavar="PIXELS", help="how far polygons may stray, for fewer points")
 
 
 def _add_segmentation(parser: ArgumentParser, path: str) -> None:

@@ -54,6 +54,13 @@ def colors(text: str) -> list[tuple[str, int]]:
     return [(pair[1], int(pair[2])) for pair in pairs if pair]
 
 
+def names(text: str) -> list[tuple[int, str]]:
+    pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", text)]  # a name may hold a comma
+    if not all(name.strip() for _, _, name in pairs):
+        raise ArgumentTypeError(f"{text!r} is not LABEL=NAME,..., such as 2=cat,3=cat,4=dog")
+    return [(label(number), name) for number, _, name in pairs]
+
+
 def weight(text: str) -> tuple[str, float]:
     term, _, number = text.partition("=")
     try:
