@@ -62,7 +62,10 @@ def as_photo(pixels: Array) -> Array:
         return np.asarray(pixels, f"u{pixels.itemsize}")
     low, high = usual_range(pixels)
     if pixels.dtype.kind == "f" and low >= _DARKEST_FLOAT and high <= _BRIGHTEST_FLOAT:
-        return np.nan_to_num(np.asarray(pixels).clip(0, _BRIGHTEST_HIGHLIGHT)).astype(np.float32, copy=False)
+        values = np.asarray(pixels)
+        if not 0 <= values.min() <= values.max() <= _BRIGHTEST_HIGHLIGHT:
+            values = np.nan_to_num(values.clip(0, _BRIGHTEST_HIGHLIGHT))
+        return values.astype(np.float32, copy=False)
     if pixels.shape[-1] == 3 and low >= 0 and _BRIGHTEST_FLOAT < high <= 255:  # an 8-bit photo in a wider dtype
         return in_dtype(np.nan_to_num(np.asarray(pixels)), np.uint8)
     return stretched(pixels)

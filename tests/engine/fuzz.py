@@ -97,6 +97,18 @@ def check(seed):
         assert_array_equal(canvas.labels, labels)
     if seed % 3 == 0:
         check_prior(rng, segmenter, marks, boxes, mask)
+    check_cutout(rng)
+
+
+def check_cutout(rng):
+    shape = rng.choice([1, 2, 5, 16, 17, 35], 2)
+    image = relaid(rng, (rng.random((*shape, rng.integers(1, 6))) * 200).astype(rng.choice(["u1", "u2", "i4", "f8"])))
+    trimap = rng.choice([0, 128, 255], shape)
+    trimap.flat[[0, -1]] = 0, 255
+    for mask in (relaid(rng, trimap), relaid(rng, trimap > 0)):
+        alpha = fastseg.matte(image, mask, channel_axis=-1)
+        assert alpha.min() >= 0 and alpha.max() <= 1
+        assert not fastseg.cutout(image, mask, channel_axis=-1)[alpha == 0].any()
 
 
 def check_prior(rng, segmenter, marks, boxes, mask):

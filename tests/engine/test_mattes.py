@@ -86,6 +86,7 @@ def test_depth_and_layout_do_not_matter(mask):
 def test_blocks_leave_no_seam(monkeypatch, mask):
     expected = cutout(PHOTO, mask)
     monkeypatch.setattr(blocks, "SIDE", 64)
+    monkeypatch.setattr(blocks, "_WHOLE", 0)
     assert_allclose(cutout(PHOTO, mask)[..., 3], expected[..., 3], atol=4)
 
 

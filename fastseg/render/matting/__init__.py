@@ -48,6 +48,8 @@ def cut_out(pixels: Array, mask: Array, has_alpha: bool) -> Array:
     result = np.zeros((*mask.shape, 4), photo.dtype)
     for own_photo, alpha, own_result in zip(photo, find_alpha(photo, mask), result, strict=True):
         fill_cutout(own_photo, alpha, own_result)
+    if np.ma.is_masked(pixels):
+        result[np.ma.getmaskarray(pixels).any(axis=-1)] = 0
     if has_alpha:
         opacity = at_depth(pixels[..., -1], photo.dtype)
         is_thinner = opacity < result[..., 3]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Array
 from .blocks import Block, in_blocks
-from .from_mask import RADIUS, FromMask
+from .from_mask import FromMask
 from .from_trimap import FromTrimap
 from .laplacian import solve
 from .strips import blank_plane, by_strip, picture_in, plane_of
@@ -14,6 +14,8 @@ from .tones import Tones
 
 _USUAL_SIDE = 750  # the root of a photo's pixels, past which the band and the solve grow with it
 _LARGEST_SCALE = 8
+_RADIUS = 12  # pixels from a mask's edge within which alpha is free, in a photo of the usual size
+_OVERLAP = 16  # pixels beyond the radius that a block sees of the next
 _SURE = 0.1  # of white: a trimap's values this near to black or to white are known
 _NOISE = 0.05  # alpha this near to 0 or 1 is that, which keeps a hard edge crisp
 
@@ -59,8 +61,11 @@ def _matte_photo(photo: Array, is_object: Array, is_unknown: Array | None, alpha
         alpha[:] = 1
         return
     scale = min(max(math.sqrt(alpha.size) / _USUAL_SIDE, 1), _LARGEST_SCALE)
+    growth = math.sqrt(scale)  # a larger photo has wider blurs, but as fine a hair
     tones = Tones(photo)
-    source = FromMask(is_object, scale) if is_unknown is None else FromTrimap(tones, is_object, is_unknown, scale)
+    source = (
+        FromMask(is_object, _RADIUS * growth) if is_unknown is None else FromTrimap(tones, is_object, is_unknown, scale)
+    )
 
     def work(block: Block) -> None:
         if source.is_settled(block.read):
@@ -71,9 +76,9 @@ def _matte_photo(photo: Array, is_object: Array, is_unknown: Array | None, alpha
         is_centre = blank_plane(shape, np.float32)
         picture_in(is_centre, shape)[1:-1, 1:-1] = 1
         plane = plane_of(is_object[block.read], np.float32)
-        solve(colours, is_centre, plane, guess, round(source.steps * math.sqrt(scale)), source.give)
+        solve(colours, is_centre, plane, guess, round(source.steps * growth), source.give)
         strips = by_strip(plane)
         strips[guess.strips] = ((strips[guess.strips] - _NOISE) / (1 - 2 * _NOISE)).clip(0, 1)
         alpha[block.written] = picture_in(plane, shape)[block.inner]
 
-    in_blocks(work, alpha.shape, round(2 * RADIUS * scale))
+    in_blocks(work, alpha.shape, round(_RADIUS * growth) + _OVERLAP)

@@ -1,5 +1,6 @@
 """Large photos are matted in overlapping blocks, which bounds the memory and gives each core its own work."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -8,7 +9,9 @@ from ...arrays import Shape
 from ...compiling.lanes import LANES
 from ...compiling.threads import in_bands
 
-SIDE = 1024
+SIDE = 512
+_BLOCKS_PER_THREAD = 12  # so that those in work hold a few bytes for each pixel of the photo, on any number of cores
+_WHOLE = 1 << 20  # pixels, up to which a photo is one block
 
 Window = tuple[slice, slice]
 
@@ -23,7 +26,8 @@ class Block(NamedTuple):
 
 
 def in_blocks(work: Callable[[Block], None], shape: Shape, margin: int) -> None:
-    spans = [_spans(extent, _whole_lanes(margin)) for extent in shape]
+    side = max(shape) if math.prod(shape) <= _WHOLE else SIDE
+    spans = [_spans(extent, side, _whole_lanes(margin)) for extent in shape]
     blocks = [Block(*zip(rows, columns, strict=True)) for rows, columns in product(*spans)]
     waiting = iter(blocks)
 
@@ -31,11 +35,12 @@ def in_blocks(work: Callable[[Block], None], shape: Shape, margin: int) -> None:
         for block in waiting:  # not a band each, since the boundary may lie all in one
             work(block)
 
-    in_bands(take_turns, count=len(blocks), pixels=shape[0] * shape[1])
+    threads = max(len(blocks) // _BLOCKS_PER_THREAD, min(len(blocks), 2))
+    in_bands(take_turns, count=threads, pixels=math.prod(shape))
 
 
-def _spans(extent: int, margin: int) -> list[tuple[slice, slice, slice]]:
-    count = -(-extent // SIDE)
+def _spans(extent: int, side: int, margin: int) -> list[tuple[slice, slice, slice]]:
+    count = -(-extent // side)
     cuts = [*range(0, extent, _whole_lanes(-(-extent // count))), extent]
     spans = []
     for start, stop in pairwise(cuts):

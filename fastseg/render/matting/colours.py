@@ -20,7 +20,7 @@ _VALUES = 8
 PURITY = 16
 FROM_ABOVE = 2.0
 """What a cell takes from the next coarser level, in pure pixels."""
-_MARGIN = 64
+_MARGIN = 48
 
 
 def fill_cutout(photo: Array, alpha: Array, cutout: Array) -> None:

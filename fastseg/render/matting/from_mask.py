@@ -11,9 +11,6 @@ from .blocks import Window
 from .laplacian import Guess
 from .strips import FAR, STRAIGHT, any_in_strip, blank_plane, by_strip, picture_in, plane_of, spread_distances
 
-RADIUS = 12
-"""How far from the mask's edge alpha is free, at scale 1."""
-
 _PULL = 0.04  # at the edge
 _FIRMER = 2.4  # what it gains at the radius, as a share
 _OVER_HALF = 0.55  # the least alpha along the middle of a part, which so survives even if the photo does not show it
@@ -23,12 +20,12 @@ class FromMask:
     steps = 20
     give = 0.1
 
-    def __init__(self, mask: Array, scale: float) -> None:
-        self.known = mask
-        self._scale = scale
+    def __init__(self, mask: Array, radius: float) -> None:
+        self._mask = mask
+        self._radius = radius
 
     def guess(self, window: Window, colours: Array) -> Guess:
-        mask, radius = self.known[window], RADIUS * self._scale
+        mask, radius = self._mask[window], self._radius
         distances, strips = _distances_from_edge(mask, round(radius))
         depth = by_strip(distances)[strips] * np.float32(1 / (radius * STRAIGHT))
         is_object = plane_of(mask, bool)
@@ -38,7 +35,7 @@ class FromMask:
         return Guess(strips, alpha, pull, np.maximum(alpha - freedom, 0), np.minimum(alpha + freedom, 1))
 
     def is_settled(self, window: Window) -> bool:
-        return bool(self.known[window].all() or not self.known[window].any())
+        return bool(self._mask[window].all() or not self._mask[window].any())
 
 
 def _distances_from_edge(mask: Array, radius: int) -> tuple[Array, Array]:

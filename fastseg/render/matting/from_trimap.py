@@ -47,7 +47,7 @@ class FromTrimap:
     give = 1.0
 
     def __init__(self, tones: Tones, is_object: Array, is_unknown: Array, scale: float) -> None:
-        self.known = is_object
+        self._is_object = is_object
         self._is_unknown = is_unknown
         # Samples and places vary slowly, so they are found on a grid of about the same size for any photo.
         self._pitch = round(scale)
@@ -76,7 +76,7 @@ class FromTrimap:
         likelihood, mean, square = moments
         pull = _PULL / (1 + (square - mean**2) / _AGREED) * likelihood / (likelihood + _FITTING)
 
-        low = by_strip(plane_of(self.known[window], bool))[strips].astype(np.float32)
+        low = by_strip(plane_of(self._is_object[window], bool))[strips].astype(np.float32)
         high = low + by_strip(is_unknown)[strips]
         return Guess(strips, mean.clip(low, high), pull, low, high)
 
