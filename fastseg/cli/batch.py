@@ -12,9 +12,10 @@ from tqdm import tqdm
 import fastseg
 
 from ..io.output import same_file
-from .colour_table import TABLE, BatchNaming, SharedHue, exact_colors, settle_table
+from ..io.scribbles.naming import Naming
+from .colour_table import TABLE, exact_colors, settle_table
 from .executors import Failure, Result, Task, run_locally, run_on_cluster
-from .job import Job, Outcome, announcing, choose_method, run_job
+from .job import Job, Outcome, SharedHue, announcing, choose_method, run_job
 from .messages import list_labels, say, warn
 from .pairing import pair_files
 from .resuming import is_finished, record
@@ -28,7 +29,7 @@ def run(options: Namespace) -> int:
     if not (options.scribbles or options.prior):
         raise ValueError("give a folder of scribbles after that of the images, or --prior")
     method = choose_method(options)
-    options.naming = BatchNaming(dict(options.colors or []))
+    Naming(dict(options.colors or []))  # a mistake here would fail every image
     paired, problems = pair_files(options)
     _make_folders(paired, options)
     for problem in problems:
@@ -36,12 +37,14 @@ def run(options: Namespace) -> int:
 
     # Few batches need a table of colours, so only those pay for reading their scribbles twice.
     table = options.output / TABLE
+    if not options.resume:
+        table.unlink(missing_ok=True)
     needs_table = table.is_file() and not options.colors
     results = {} if needs_table else _segment(paired, [], method, options)
     if needs_table or any(map(_needs_table, results.values())):
         found = _run(paired, exact_colors, options)
         colors = {color for _, own in found if not isinstance(own, Failure) for color in own}
-        options.naming = BatchNaming(None, settle_table(table, colors))
+        options.table = settle_table(table, colors)
         say(f"some exact colours share a hue, so {table} gives each its label")
         results |= _segment(paired, [table], method, options)
 
@@ -63,7 +66,7 @@ def _segment(
     for job, outcome in _run(jobs, run_job, options):
         results[job.image] = outcome
         record(job, isinstance(outcome, Failure))
-        if isinstance(outcome, Failure) and (shared_inputs or not _needs_table(outcome)):
+        if isinstance(outcome, Failure) and not _needs_table(outcome):
             with _Progress.external_write_mode(sys.stderr):
                 warn(f"error: {job.image.name}: {outcome.message}")
     return results

@@ -6,44 +6,16 @@ from pathlib import Path
 
 from ..io.formats import read_header
 from ..io.output import replacing
-from ..io.raster import Unusable
-from ..io.scribbles.naming import Colors, Naming, hex_of, number_colors
-from ..palette import Color, brush_name
+from ..io.scribbles.naming import Naming, hex_of, number_colors
+from ..palette import Color
 from .job import Job
 from .reading import read_pair
 
-TABLE = "colors.json"
+TABLE = "fastseg-colors.json"
 
 
-class SharedHue(Unusable):
-    """A file's colours cannot be numbered without those of the other files."""
-
-
-class BatchNaming(Naming):
-    def __init__(self, colors: Colors | None, table: dict[Color, int] | None = None) -> None:
-        super().__init__(colors)
-        self._table = table
-
-    def number(self, colors: list[Color]) -> dict[Color, int]:
-        if self._table is not None and set(colors) <= self._table.keys():
-            return self._table
-        if self._table is not None or len(set(map(brush_name, colors))) < len(colors):
-            raise SharedHue("its colours changed while the batch ran; go on with --resume")
-        return super().number(colors)
-
-
-class _Noting(Naming):
-    def __init__(self) -> None:
-        super().__init__(None)
-        self.seen: list[Color] = []
-
-    def number(self, colors: list[Color]) -> dict[Color, int]:
-        self.seen = colors
-        return super().number(colors)
-
-
-def exact_colors(job: Job, options: Namespace) -> list[Color]:
-    naming = _Noting()
+def exact_colors(job: Job, options: Namespace) -> set[Color]:
+    naming = Naming(None)
     read_pair(job.image, job.scribbles, read_header(job.image), options.channel_axis, naming)
     return naming.seen
 

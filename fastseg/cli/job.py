@@ -20,6 +20,7 @@ from ..io.labels import LABEL_EXTENSIONS, distinct, likely_background
 from ..io.output import check_output, same_file
 from ..io.overlays import OVERLAY_EXTENSIONS
 from ..io.raster import without_ones
+from ..io.scribbles.naming import Naming
 from ..methods import method_class
 from ..palette import BLACK, WHITE
 from .messages import say_compiling
@@ -56,10 +57,17 @@ class Outcome(NamedTuple):
     """The label that the cut-out left out, if that was a guess."""
 
 
+class SharedHue(Exception):
+    """A file's exact colours cannot be numbered without those of the rest of its batch."""
+
+
 def run_job(job: Job, options: Namespace) -> Outcome:
     _check_outputs(job)
     header = read_header(job.image)
-    image, scribbles = read_pair(job.image, job.scribbles, header, options.channel_axis, options.naming)
+    naming = Naming(dict(options.colors or []), options.table)
+    image, scribbles = read_pair(job.image, job.scribbles, header, options.channel_axis, naming)
+    if naming.has_met_shared_hue and options.command == "batch" and not options.table:
+        raise SharedHue
     shape = image.shape[:-1]
     _check_volume_outputs(job, shape)
     marked = [] if scribbles is None else [label for label in distinct(scribbles).tolist() if label]
@@ -106,7 +114,14 @@ def _write_outputs(
             write_coco(path, own, background=background, file_name=job.image.name)
         else:
             left_out = likely_background(own) if background is None else None
-            write_cutout(path, photo, own, background=left_out or background, like=own_like, unknown=_band(marks, own))
+            write_cutout(
+                path,
+                photo,
+                own,
+                background=left_out or background,
+                like=own_like,
+                unknown=_band(marks, own) if background else None,
+            )
     return left_out
 
 

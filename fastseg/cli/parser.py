@@ -122,6 +122,7 @@ def _add_export(parser: ArgumentParser) -> None:
 
 
 def _add_segmentation(parser: ArgumentParser, path: str) -> None:
+    parser.set_defaults(table=None)  # of exact colours, which a batch may come to need
     add = parser.add_argument_group("segmentation").add_argument
     add("--method", choices=METHODS, type=str.lower, default=DEFAULT, help="default: %(default)s")
     add(

@@ -3,7 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..io.scribbles.naming import Naming
 from .job import Job, run_job
 from .messages import list_labels, say
 
@@ -20,7 +19,6 @@ def run(options: Namespace) -> int:
     outputs = {name: path for name, path in paths.items() if path}
     if not outputs:
         raise ValueError("give at least one output: --output for the labels, --cutout, --overlay or --coco")
-    options.naming = Naming(dict(options.colors or []))
     regions = options.regions if isinstance(options.regions, Path) else None
     outcome = run_job(Job(options.image, outputs, options.scribbles, options.mask, regions, options.prior), options)
     say(f"labels found: {list_labels(outcome.labels, options.colors)}")

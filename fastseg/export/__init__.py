@@ -9,9 +9,10 @@ from ..checks import check_background, check_names, check_weight
 from ..io.labels import likely_background
 from ..io.output import replacing, same_file
 from ..io.raster import FilePath
+from ..io.scribbles.naming import Naming, number_colors
 from .formats import FORMATS, Entry, Instance
 from .images import export_image, exported_name, is_plain
-from .sources import read_sources
+from .sources import Source, read_sources
 
 
 class Exported(NamedTuple):
@@ -56,10 +57,11 @@ def export_dataset(
     >>> import fastseg, pathlib, PIL.Image, tempfile
     >>> with tempfile.TemporaryDirectory() as name:
     ...     labels, images, output = (pathlib.Path(name, each) for each in ("labels", "images", "output"))
-    ...     labels.mkdir(), images.mkdir(), PIL.Image.new("RGB", (4, 1)).save(images / "a.jpg")
+    ...     labels.mkdir()
+    ...     images.mkdir()
+    ...     PIL.Image.new("RGB", (4, 1)).save(images / "a.jpg")
     ...     fastseg.write_labels(labels / "a.png", [[0, 2, 2, 3]])
     ...     fastseg.export_dataset(labels, images, output, "yolo", names={2: "cat", 3: "cat"}).instances
-    (None, None, None)
     {'cat': 2}
     """
     if format not in FORMATS:
@@ -71,11 +73,13 @@ def export_dataset(
     if same_file(folder, images) or same_file(image_folder, labels):
         raise ValueError(f"cannot write to {folder}: that would mix with the input folders; choose another")
 
-    traced = []
-    for image, own, saved_names, saved_background in read_sources(Path(labels), Path(images), Path(edits or labels)):
-        known = saved_background if background is None else background
-        shapes = kind.shapes(own, tolerance)
-        traced.append(_Traced(image, own.shape, shapes, {**saved_names, **given}, known, likely_background(own)))
+    def trace(naming: Naming) -> list[_Traced]:
+        sources = read_sources(Path(labels), Path(images), Path(edits or labels), naming)
+        return [_trace(source, kind.shapes(source.labels, tolerance), given, background) for source in sources]
+
+    traced = trace(naming := Naming(None))
+    if naming.has_met_shared_hue:  # each exact colour must have one number in all files
+        traced = trace(Naming(None, number_colors(naming.seen)))
     guess = _guess_background(traced)
     entries = [_entry(each, guess, default_name) for each in traced]
     counts = Counter(instance.name for entry in entries for instance in entry.instances)
@@ -91,6 +95,17 @@ def export_dataset(
         with replacing(folder / name) as draft:
             draft.write_text(text, encoding="ascii")
     return Exported(len(entries), {name: counts[name] for name in classes}, guess)
+
+
+def _trace(source: Source, shapes: dict[int, Any], names: dict[int, str], background: int | None) -> _Traced:
+    return _Traced(
+        source.image,
+        source.labels.shape,
+        shapes,
+        {**source.names, **names},
+        source.background if background is None else background,
+        likely_background(source.labels),
+    )
 
 
 def _guess_background(traced: list[_Traced]) -> int | None:

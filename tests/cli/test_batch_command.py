@@ -147,7 +147,12 @@ def test_exact_colours_have_one_number_throughout(fastseg_command, pairs, scene)
     paint("c", maroon, pink)
     assert fastseg_command("batch images scribbles -o out --resume").status == 0
     assert found() == [[1, 10], [10, 2], [9, 10]]
-    assert json.loads(Path("out/colors.json").read_text()) == {"#0000ff": 1, "#800000": 9, "#c08080": 10, "#ff0000": 2}
+    assert json.loads(Path("out/fastseg-colors.json").read_text()) == {
+        "#0000ff": 1,
+        "#800000": 9,
+        "#c08080": 10,
+        "#ff0000": 2,
+    }
 
 
 def test_scans_keep_their_format_and_a_series_is_a_folder(fastseg_command, pairs, scene):

@@ -114,6 +114,16 @@ def test_names_and_the_background_come_from_saved_edits():
     assert_array_equal(by_pycocotools()[0][1], LABELS == 1)
 
 
+def test_masks_from_other_programs():
+    Image.fromarray(np.uint8(255 * (RADIUS > 9))).save("labels/a.v2.png")
+    export_dataset("labels", "photos", "out")
+    assert_array_equal(by_pycocotools()[0][1], RADIUS > 9)
+    for stem, colours in {"a.v2": [(128, 0, 0), (255, 0, 0)], "b": [(128, 0, 0), (0, 0, 0)]}.items():
+        add(stem, LABELS)
+        Image.fromarray(np.uint8([(0, 0, 0)] * 3 + colours)[LABELS]).save(f"labels/{stem}.png")
+    assert export_dataset("labels", "photos", "out").instances == {"2": 1, "9": 2}
+
+
 def test_a_photo_that_needs_turning_becomes_an_upright_png():
     exif = Image.Exif()
     exif[274] = 6
@@ -140,7 +150,7 @@ def test_the_command(capsys, flags, said):
     ("spoil", "output", "cause"),
     [
         (lambda: write_labels("labels/z.png", LABELS), "out", "z.png has no image"),
-        (lambda: add("z", LABELS[1:]), "out", "z.png is 79×120"),
+        (lambda: add("z", LABELS[1:]), "out", "z.png: it is 79×120"),
         (lambda: write_labels("labels/a.v2.tif", LABELS), "out", "share a name"),
         (lambda: write_labels(Path("labels/a.v2.png").rename("labels/a.v2.tif"), [LABELS] * 2), "out", "volume"),
         (lambda: os.remove("labels/a.v2.png"), "out", "holds no labels"),

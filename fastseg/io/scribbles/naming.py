@@ -15,13 +15,20 @@ _NEAR = 60
 
 
 class Naming:
-    """The fixed palette, or the caller's own mapping from colours to labels."""
+    """The fixed palette, or the caller's own mapping from colours to labels.
 
-    def __init__(self, colors: Colors | None) -> None:
+    Exact colours are numbered file by file, or by a `table` that `number_colors` made for several.
+    """
+
+    def __init__(self, colors: Colors | None, table: dict[Color, int] | None = None) -> None:
         if colors is not None and not isinstance(colors, Mapping):
             raise TypeError(f"colors must map colours to labels, as in {{'red': 1}}, not be {colors!r}")
         self._labels = {parse_color(color): _check_label(label) for color, label in (colors or {}).items()}
         self.is_custom = bool(self._labels)
+        self._table = table
+        self.seen: set[Color] = set()
+        """The exact colours of the files so far."""
+        self.has_met_shared_hue = False
 
     def entry(self, color: Color) -> Color | str:
         """The caller's colour that a brush stands for, or else its name in the palette."""
@@ -30,14 +37,15 @@ class Naming:
         return min(near, key=lambda own: math.dist(own, color), default=name)
 
     def exact_labels(self, colors: list[Color]) -> list[int]:
-        """For colours that are surely distinct."""
+        """For one file's colours, which are surely distinct."""
         if self.is_custom:
             return self.labels(colors)
-        numbers = self.number(colors)
+        self.seen.update(colors)
+        self.has_met_shared_hue |= len(set(map(brush_name, colors))) < len(colors)
+        numbers = self._table or number_colors(colors)
+        if unknown := set(colors) - numbers.keys():
+            raise Unusable(f"its colour {hex_of(min(unknown))} was not there a moment ago; run again")
         return [numbers[color] for color in colors]
-
-    def number(self, colors: list[Color]) -> dict[Color, int]:
-        return number_colors(colors)
 
     def labels(self, brushes: list[Color]) -> list[int]:
         seen: dict[Color | str, Color] = {}
