@@ -1,5 +1,6 @@
 """The images of a folder, by name."""
 
+import os
 import unicodedata
 from pathlib import Path
 
@@ -36,7 +37,7 @@ def key_of(path: Path) -> str:
 
 def _may_be_image(path: Path) -> bool:
     if path.is_dir():
-        return any(map(_is_named_as_dicom, path.iterdir()))
+        return os.access(path, os.R_OK) and any(map(_is_named_as_dicom, path.iterdir()))
     if extension(path) in _DETACHED:
         return not any(path.with_suffix(header).exists() for header in (".mhd", ".nhdr"))
     return extension(path) not in _SIDECARS and path.name.lower() not in _NOTES

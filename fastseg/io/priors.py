@@ -1,13 +1,15 @@
 """Rough masks as models and people save them: label images, masks, or probabilities as shades of grey."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Shape
 from ..photos import full_scale
 from .formats import read_header
 from .labels import as_labels, distinct
 from .layers import fitted, read_layer, reading
-from .raster import FilePath, Raster
+from .raster import FilePath, Raster, without_ones
 from .scribbles import find_marks
 from .scribbles.naming import Naming
 from .scribbles.trimaps import trimap_marks
@@ -32,7 +34,10 @@ def read_prior(path: FilePath, label: int | None = None, *, like: FilePath | Non
     ...     fastseg.read_prior(f"{folder}/rough.png")
     {2: array([[0. , 0.2, 0.8, 1. ]], dtype=float32)}
     """
-    raster = read_layer(path, None if like is None else read_header(like), any_resolution=True)
+    image = None if like is None else read_header(like)
+    raster = read_layer(path, image, any_resolution=True)
+    if image and image.names_axes:
+        raster = _with_axes_of(raster, image.shape)
     values = _one_channel(raster)
     if values is None:
         with reading(path):
@@ -48,6 +53,15 @@ def read_prior(path: FilePath, label: int | None = None, *, like: FilePath | Non
             white = 255 if 1 < values.max() <= 255 else full_scale(values)
             return {label or MASK_LABEL: values / np.float32(white)}
     return values if label is None else {label: values != 0}
+
+
+def _with_axes_of(raster: Raster, image: Shape) -> Raster:
+    """With the image's axes of length one in place of its own."""
+    lengths = list(without_ones(raster.shape))
+    if len(raster.shape) == len(image) or len(lengths) != len(without_ones(image)):
+        return raster
+    shape = [1 if length == 1 else lengths.pop(0) for length in image]
+    return replace(raster, pixels=raster.pixels.reshape(*shape, *[-1] * raster.has_channels))
 
 
 def _one_channel(raster: Raster) -> Array | None:

@@ -83,6 +83,8 @@ def test_a_single_dicom_file_is_a_photo(fastseg_command, scene):
     sitk.WriteImage(sitk.GetImageFromArray(read_image("photo.png")[..., 0] * np.uint16(9)), "a.dcm")
     assert fastseg_command("segment a.dcm paint.png -o out.png --cutout cut.png --overlay o.jpg").status == 0
     assert_close("out.png", scene)
+    assert fastseg_command("segment a.dcm --prior out.png -o again.png").status == 0
+    assert_close("again.png", scene)
 
 
 def test_no_data_takes_no_part(fastseg_command, scene):

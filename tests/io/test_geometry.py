@@ -65,7 +65,7 @@ def test_labels_lie_where_the_scan_does(tmp_path, scan, name):
     assert_array_equal(sitk.GetArrayFromImage(on_scan), MARKS)
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 @pytest.mark.parametrize("name", ["marks.seg.nrrd", "marks.nii"])
 def test_cropped_turned_and_flipped_marks_are_aligned(tmp_path, order, name):
     sitk.WriteImage(placed(VOLUME), tmp_path / "scan.mha")

@@ -58,9 +58,10 @@ def decode(path: Path) -> Raster:
 def encode_labels(path: Path, labels: Array, like: Header | None) -> None:
     image: Any = sitk.GetImageFromArray(labels.astype(np.min_scalar_type(labels.max()), copy=False), isVector=False)
     count = labels.ndim
-    if like and like.affine is not None and not like.geotags:
-        affine = _RAS_OR_LPS @ scan_affine(like)
-        steps = affine[:count, :count][:, ::-1]
+    affine = _RAS_OR_LPS @ scan_affine(like)
+    steps = affine[:count, :count][:, ::-1]
+    is_placed = like and like.affine is not None and not like.geotags
+    if is_placed and not affine[count:3, :count].any():  # ITK's 2-D images cannot leave their plane
         image.SetSpacing(np.linalg.norm(steps, axis=0).tolist())
         image.SetDirection((steps / image.GetSpacing()).ravel().tolist())
         image.SetOrigin(affine[:count, 3].tolist())

@@ -22,7 +22,8 @@ def read_header(path: Path) -> Header:
     channels = extra[0] if extra else len(image.get_data_dtype().names or [0])
     spacing = tuple(float(str(zoom)) for zoom in image.header.get_zooms()[:3])  # 0.7, not 0.699999988
     unit = _UNITS.get(image.header.get_xyzt_units()[0])
-    is_placed = image.header["qform_code"] or image.header["sform_code"]  # or nibabel makes up an affine
+    has_code = image.header["qform_code"] or image.header["sform_code"]  # or nibabel makes up an affine
+    is_placed = has_code and abs(np.linalg.det(image.affine)) > 0
     return Header(shape, channels, spacing=spacing, unit=unit, affine=image.affine if is_placed else None, nifti=image)
 
 
