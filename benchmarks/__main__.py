@@ -13,8 +13,10 @@ import fastseg
 
 from .accuracy import accuracy, comparison, terms
 from .editing import editing
+from .exports import exports
 from .fields import easy_scenes, fields
 from .load import load
+from .mattes import mattes
 from .measure import python
 from .report import ROOT, duration, machine, publish, table
 from .sizes import sizes
@@ -44,6 +46,8 @@ WITH_DATA: dict[str, Callable[[Trials], str]] = {
     "editing": editing,
     "accuracy": accuracy,
     "terms": terms,
+    "mattes": mattes,
+    "exports": exports,
 }
 WITHOUT_DATA: dict[str, Callable[[Trials], str]] = {
     "easy": easy_scenes,

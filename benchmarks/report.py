@@ -11,7 +11,7 @@ from pathlib import Path
 from cpuinfo import get_cpu_info
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = "fastseg numba numpy opencv-python-headless PyMaxflow gco-wrapper scikit-image scikit-learn"
+PACKAGES = "fastseg numba numpy opencv-python-headless PyMaxflow gco-wrapper PyMatting scikit-image scikit-learn"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -11,6 +11,7 @@ import fastseg
 
 from . import datasets, kernels, peers
 from .datasets import BACKGROUND, OBJECT
+from .mattes import band_around
 
 PHOTO = datasets.builtin()[1]
 GREY = replace(PHOTO, image=PHOTO.image.mean(axis=-1))
@@ -58,6 +59,10 @@ CALLS = {
     "Canvas.lock": lambda: partial(_canvas().lock, OBJECT),
     "Canvas.undo": lambda: _canvas().undo,
     "Canvas.redo": lambda: _canvas(undone=True).redo,
+    "matte": lambda: partial(fastseg.matte, IMAGE, fastseg.segment(IMAGE, SCRIBBLES) == OBJECT),
+    "cutout, from a trimap": lambda: partial(
+        fastseg.cutout, IMAGE, band_around(fastseg.segment(IMAGE, SCRIBBLES) == OBJECT)
+    ),
     "warmup, once compiled": lambda: fastseg.warmup,
 }
 FILE_CALLS = {
