@@ -13,7 +13,7 @@ from .colours import fill_cutout
 def matte(image: ArrayLike, mask: ArrayLike, *, channel_axis: ChannelAxis = "auto") -> Array:
     """The object's opacity at each pixel, as float32 from 0 to 1, in the shape of `mask`.
 
-    `mask` is bool, and then alpha is found within 12 pixels of its edge, or more in a photo past half a megapixel.
+    `mask` is bool, and then alpha is found within 12 pixels of its edge, or more in a large photo.
     Or it is a trimap: 0 on the ground, 255 on the object, and 128 where alpha is to be found. Floats may run from 0
     to 1. The image's first three channels count, and a volume is matted slice by slice.
 

@@ -11,14 +11,14 @@ from .blocks import Window
 from .laplacian import Guess
 from .strips import FAR, STRAIGHT, any_in_strip, blank_plane, by_strip, picture_in, plane_of, spread_distances
 
-_PULL = 0.04  # at the edge
-_FIRMER = 2.4  # what it gains at the radius, as a share
+_PULL = 0.02  # at the edge
+_FIRMER = 20  # times that, which it gains by the radius
 _OVER_HALF = 0.55  # the least alpha along the middle of a part, which so survives even if the photo does not show it
 
 
 class FromMask:
-    steps = 20
-    give = 0.1
+    steps = 24
+    give = 0.3
 
     def __init__(self, mask: Array, radius: float) -> None:
         self._mask = mask

@@ -20,7 +20,7 @@ _ROUNDING = 1e-5  # of a window's spread, added to EPSILON: float32 cannot inver
 SPAN = 5
 """Two pixels share a window if they lie in a square of this side."""
 
-_STEP = 1.25 / 9  # no eigenvalue of L passes 9, and steps with momentum are stable up to 4/3 of its inverse
+_STEP = 1.25 / 9  # no eigenvalue of L passes 9, and momentum is stable up to 4/3: which leaves 0.6 for the pull
 _TOGETHER = 8  # steps that go down the plane in one sweep, while its weights are in the cache
 _LAG = 3  # rows between them: one more than a pixel sees
 
