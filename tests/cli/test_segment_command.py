@@ -208,7 +208,7 @@ def test_a_name_cannot_break_the_line(fastseg_command):
 def test_demo(fastseg_command):
     assert fastseg_command("demo -o shown").status == 0
     labels = read_scribbles("shown/labels.png")
-    assert [labels[point] for point in ((10, 10), (330, 250), (150, 290))] == [1, 2, 4]
+    assert [labels[point] for point in ((10, 10), (397, 250), (330, 250), (88, 300), (150, 290))] == [1, 1, 2, 2, 4]
     assert read_image("shown/overlay.png").shape == (*labels.shape, 3)
     assert fastseg_command("segment shown/photo.png shown/strokes.png -o again.png").status == 0
     np.testing.assert_array_equal(read_scribbles("again.png"), labels)
