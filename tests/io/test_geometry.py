@@ -169,7 +169,9 @@ def test_any_unit_is_written(tmp_path, unit, top):
 def save_map(path, values, east=5e5):
     keys = (1, 1, 0, 2, 1026, 34737, 6, 0, 3072, 0, 1, 32633)
     tags = [(33550, "d", 3, (0.5, 0.5, 0)), (33922, "d", 6, (0, 0, 0, east, 4e6, 0)), (34735, "H", 12, keys)]
-    tifffile.imwrite(path, values, extratags=[*tags, (34737, "s", 0, "UTM33|")], byteorder=">")
+    tifffile.imwrite(
+        path, values, extratags=[*tags, (34736, "d", 1, 0.5), (34737, "s", 0, "15°E|".encode())], byteorder=">"
+    )
 
 
 def test_labels_keep_a_georeference_and_marks_follow_theirs(tmp_path):

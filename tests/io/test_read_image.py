@@ -389,3 +389,10 @@ def test_a_missing_extra_gives_the_install_command(tmp_path, monkeypatch, name, 
     (tmp_path / name).touch()
     with pytest.raises(ImportError, match=f"{name}.*pip install {package}$"):
         read_image(tmp_path / name)
+
+
+def test_pages_with_their_own_palettes_are_refused(tmp_path):
+    first, second = (Image.fromarray(pixels).quantize(16) for pixels in (RGB, 255 - RGB))
+    first.save(tmp_path / "a.tif", save_all=True, append_images=[second])
+    with pytest.raises(ValueError, match=r"a\.tif.*different palettes"):
+        read_image(tmp_path / "a.tif")

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from PIL.ExifTags import Base as Tag
 
 from ...arrays import Array
 from ...palette import display_color
-from ..raster import INCH, SIGNATURE, TURNED, UPRIGHT, Header, Raster, Resolution, Unusable, upright
+from ..raster import CENTIMETRE, INCH, SIGNATURE, TURNED, UPRIGHT, Header, Raster, Resolution, Unusable, upright
 from .pillow import opened
 
 _LOSSY = ("JPEG", "MPO", "AVIF", "HEIF")
@@ -37,17 +38,22 @@ def read_header(path: Path) -> Header:
     with _open(path) as image:
         exif = Image.Image.getexif(image)  # PNG's own method would decode the pixels
         orientation = exif.get(Tag.Orientation)
-        sizes = image.info.get("dpi") or (exif.get(Tag.XResolution, 0), exif.get(Tag.YResolution, 0))
-        unit = INCH if "dpi" in image.info else exif.get(Tag.ResolutionUnit, INCH)
-        resolution = Resolution(float(sizes[0]), float(sizes[1]), unit).upright(orientation)
         return Header(
             image.size if orientation in TURNED else image.size[::-1],
             len(image.getbands()),
             has_alpha=image.has_transparency_data,
             is_upright=orientation in UPRIGHT,
-            resolution=resolution if resolution.across > 0 and resolution.down > 0 else None,
+            resolution=_resolution(image.info, exif),
             profile=image.info.get("icc_profile"),
         )
+
+
+def _resolution(info: dict[str, Any], exif: Image.Exif) -> Resolution | None:
+    tags: Any = exif.get(Tag.XResolution), exif.get(Tag.YResolution), exif.get(Tag.ResolutionUnit, INCH)
+    across, down, unit = (*info["dpi"], INCH) if "dpi" in info else tags
+    if unit in (INCH, CENTIMETRE) and all(isinstance(each, Real) and 0 < float(each) < 1e9 for each in (across, down)):
+        return Resolution(float(across), float(down), unit).upright(exif.get(Tag.Orientation))
+    return None
 
 
 def decode(path: Path) -> Raster:

@@ -15,7 +15,7 @@ from ...photos import ends_in_alpha, full_scale, in_dtype
 from ..raster import SIGNATURE, TURNED, UPRIGHT, Header, Raster, Unusable, shown_in, upright
 from .pillow import opened
 from .tiff_geometry import georeference, plain_options, plain_resolution, read_spacing, spacing_options
-from .tiff_layout import Layout, check_complete, find_layout
+from .tiff_layout import Layout, check_complete, check_one_palette, find_layout
 
 _JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
 _ALPHAS = ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,))
@@ -64,7 +64,7 @@ def decode(path: Path) -> Raster:
         is_tagged = has_channels and tuple(page.extrasamples) in _ALPHAS and pixels.shape[-1] in (2, 4)
         # Writers tag a microscope's fourth channel as alpha by default.
         has_alpha = is_tagged and (_is_premultiplied(page) or ends_in_alpha(pixels) or not pixels[..., -1].any())
-        palette = _palette(page) if page.photometric == PHOTOMETRIC.PALETTE and not has_channels else None
+        palette = _palette(layout) if page.photometric == PHOTOMETRIC.PALETTE and not has_channels else None
         is_measured = file.is_imagej or file.is_ome or page.is_geotiff  # then a palette only colours the values
         return Raster(
             pixels,
@@ -88,7 +88,7 @@ def _is_plain_jpeg(page: Any) -> bool:
 def _converted(path: Path, layout: Layout) -> Array:
     """Upright RGB from another colour space, by Pillow."""
     page = layout.page
-    is_plain = len(layout.spatial) == 2 and (page.bitspersample, page.samplesperpixel) == (8, 3)
+    is_plain = layout.axes == "YXS" and (page.bitspersample, page.samplesperpixel) == (8, 3)
     if not is_plain or page.photometric not in (PHOTOMETRIC.YCBCR, PHOTOMETRIC.CIELAB):
         raise Unusable(f"its colours are {page.photometric.name}, which is read only in plain 8-bit photos; save RGB")
     with opened(path, ["TIFF"]) as image:
@@ -135,8 +135,9 @@ def _no_data(file: Any, page: Any, pixels: Array, has_channels: bool) -> Array |
     return next((part.asarray() == 0 for part in masks if part.shape == shape), None)
 
 
-def _palette(page: Any) -> Array:
-    colors = page.colormap.T
+def _palette(layout: Layout) -> Array:
+    check_one_palette(layout)
+    colors = layout.page.colormap.T
     colors = colors >> 8 if colors.max() > 255 else colors
     return np.pad(colors, ((0, 0), (0, 1)), constant_values=255).astype(np.uint8, order="C")
 

@@ -65,7 +65,8 @@ def plain_resolution(file: Any, page: Any) -> Resolution | None:
 def georeference(page: Any) -> tuple[Array | None, tuple[Any, ...]]:
     """A GeoTIFF's affine, if it is one, and its tags as tifffile writes them."""
     tags = {tag.code: tag for tag in page.tags if tag.code in _GEOTAGS}
-    written = tuple((tag.code, tag.dtype, tag.count, tag.value, True) for tag in tags.values())
+    values = {code: tag.value.encode() if isinstance(tag.value, str) else tag.value for code, tag in tags.items()}
+    written = tuple((code, tag.dtype, tag.count, values[code], True) for code, tag in tags.items())
     affine = np.eye(4)
     if _MATRIX in tags:
         affine[:2] = np.reshape(tags[_MATRIX].value, (4, 4))[:2, [1, 0, 2, 3]]

@@ -3,6 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...arrays import Shape
 from ..raster import Unusable
 
@@ -65,3 +67,10 @@ def check_complete(file: Any, layout: Layout) -> None:
         raise EOFError("some of its planes are missing")
     if file.is_ome and (missing := sum(page is None for page in layout.series[0])):
         raise Unusable(f"{missing} of its {planes} planes are missing; keep all the files of an OME-TIFF together")
+
+
+def check_one_palette(layout: Layout) -> None:
+    """tifffile takes a stack's palette from its first page."""
+    pages = (page.aspage() for part in layout.series for page in part)
+    if any(page.colormap is not None and not np.array_equal(page.colormap, layout.page.colormap) for page in pages):
+        raise Unusable("its pages have different palettes; save it as RGB, or with one palette")
