@@ -102,7 +102,7 @@ def _write_outputs(
     """Returns the label that the cut-out leaves out, if that is a guess."""
     left_out = None
     for name, path in job.outputs.items():
-        shape = labels.shape if _holds_volumes(path) or labels.ndim == 2 else _as_photo(labels.shape)
+        shape = labels.shape if name == "labels" and _holds_volumes(path) else _as_photo(labels.shape)
         own, photo = labels.reshape(shape), image.reshape(*shape, -1)
         marks = None if scribbles is None else scribbles.reshape(shape)
         own_like = like if shape == labels.shape else None
@@ -166,6 +166,8 @@ def _holds_volumes(path: Path) -> bool:
 
 def _as_photo(shape: Shape) -> Shape:
     """A volume's shape without an axis of length one, such as that of a single DICOM file."""
+    if len(shape) == 2 or 1 not in shape:
+        return shape
     axis = shape.index(1)
     return shape[:axis] + shape[axis + 1 :]
 
