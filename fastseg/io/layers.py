@@ -32,14 +32,13 @@ def reading(path: FilePath) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        kind = type(error) if isinstance(error, Unusable) else ValueError
-        raise kind(f"cannot read {path}: {error}") from None
+        raise ValueError(f"cannot read {path}: {error}") from None
 
 
 def fitted(raster: Raster, shapes: list[Shape], may_be_picture: bool = False) -> tuple[Raster, int]:
     """The first reading of the file's axes that fits one of `shapes`, which end in a number of channels; and which.
 
-    The result is a picture, or has no channels. With no `shapes`, it is the likeliest taken.
+    The result is a picture, or has no channels. With no `shapes`, it is the likeliest reading.
     """
     for taken in _readings(raster, may_be_picture):
         is_plain = taken.is_colour or not taken.has_channels
