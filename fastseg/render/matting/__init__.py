@@ -44,9 +44,10 @@ def cutout(image: ArrayLike, mask: ArrayLike, *, channel_axis: ChannelAxis = "au
 
 def cut_out(pixels: Array, mask: Array, has_alpha: bool) -> Array:
     """`cutout`, for (z, y, x, channel) and a mask of (z, y, x)."""
-    photo = as_rgb(as_photo(flattened(pixels) if has_alpha else pixels[..., :3]))
+    seen = flattened(pixels) if has_alpha else pixels[..., :3]
+    photo = as_rgb(as_photo(seen))
     result = np.zeros((*mask.shape, 4), photo.dtype)
-    for own_photo, alpha, own_result in zip(photo, find_alpha(photo, mask), result, strict=True):
+    for own_photo, alpha, own_result in zip(photo, find_alpha(seen, mask), result, strict=True):
         fill_cutout(own_photo, alpha, own_result)
     if np.ma.is_masked(pixels):
         result[np.ma.getmaskarray(pixels).any(axis=-1)] = 0
