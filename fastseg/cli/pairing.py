@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..io.folders import by_stem, is_readable, stem_of
+from ..io.folders import by_stem, candidates, stem_of
 from ..io.formats import extension, family_name
 from .job import Job
 
@@ -18,7 +18,9 @@ def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
     folders = {name: path for name, path in folders.items() if path}
     folders |= {name: path for name, path in layers.items() if not path.is_file()}
     everything = {name: by_stem(folder) for name, folder in folders.items()}
-    listings = {name: _readable(listing) for name, listing in everything.items()}
+    listings = {
+        name: {stem: candidates(paths) for stem, paths in listing.items()} for name, listing in everything.items()
+    }
     if not listings["image"]:
         raise ValueError(f"{options.images} holds no images")
 
@@ -42,11 +44,6 @@ def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
             paths = {name: path.absolute() for name, path in (layers | {n: p[0] for n, p in found.items()}).items()}
             jobs.append(Job(outputs=_outputs(paths["image"], options), **paths))
     return jobs, problems
-
-
-def _readable(listing: dict[str, list[Path]]) -> dict[str, list[Path]]:
-    """A file of an unknown format counts only if it is alone with its name, and then fails in its turn."""
-    return {stem: list(filter(is_readable, paths)) or paths for stem, paths in listing.items()}
 
 
 def _outputs(image: Path, options: Namespace) -> dict[str, Path]:

@@ -9,7 +9,7 @@ from ..arrays import Array, Shape
 from ..editing.canvas import Canvas
 from ..editing.saved import read_saved
 from ..io import read_image
-from ..io.folders import by_stem, is_readable, key_of
+from ..io.folders import by_stem, candidates, key_of
 from ..io.formats import read_header
 from ..io.labels import as_labels
 from ..io.layers import fitted, read_layer, reading
@@ -45,7 +45,7 @@ def _is_saved(path: Path) -> bool:
 
 
 def _only(paths: list[Path]) -> Path:
-    first, *others = list(filter(is_readable, paths)) or paths
+    first, *others = candidates(paths)
     if others:
         raise ValueError(f"{first} and {others[0]} share a name; rename one")
     return first

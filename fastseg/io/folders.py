@@ -17,8 +17,9 @@ def stem_of(path: Path) -> str:
     return path.name if path.is_dir() else path.name[: len(path.name) - len(extension(path))]
 
 
-def is_readable(path: Path) -> bool:
-    return extension(path) in FAMILIES or path.is_dir()
+def candidates(namesakes: list[Path]) -> list[Path]:
+    """A file of an unknown format counts only if no known one has its name, and then fails in its turn."""
+    return [path for path in namesakes if extension(path) in FAMILIES or path.is_dir()] or namesakes
 
 
 def by_stem(folder: Path) -> dict[str, list[Path]]:
