@@ -6,8 +6,8 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from ...arrays import Shape
-from ...compiling.lanes import LANES
 from ...compiling.threads import in_bands
+from .strips import whole_lanes
 
 SIDE = 512
 _BLOCKS_PER_THREAD = 12  # so that those in work hold a few bytes for each pixel of the photo, on any number of cores
@@ -27,7 +27,7 @@ class Block(NamedTuple):
 
 def in_blocks(work: Callable[[Block], None], shape: Shape, margin: int) -> None:
     side = max(shape) if math.prod(shape) <= _WHOLE else SIDE
-    spans = [_spans(extent, side, _whole_lanes(margin)) for extent in shape]
+    spans = [_spans(extent, side, whole_lanes(margin)) for extent in shape]
     blocks = [Block(*zip(rows, columns, strict=True)) for rows, columns in product(*spans)]
     waiting = iter(blocks)
 
@@ -41,13 +41,9 @@ def in_blocks(work: Callable[[Block], None], shape: Shape, margin: int) -> None:
 
 def _spans(extent: int, side: int, margin: int) -> list[tuple[slice, slice, slice]]:
     count = -(-extent // side)
-    cuts = [*range(0, extent, _whole_lanes(-(-extent // count))), extent]
+    cuts = [*range(0, extent, whole_lanes(-(-extent // count))), extent]
     spans = []
     for start, stop in pairwise(cuts):
         first = max(start - margin, 0)
         spans.append((slice(first, stop + margin), slice(start, stop), slice(start - first, stop - first)))
     return spans
-
-
-def _whole_lanes(length: int) -> int:
-    return -(-length // LANES) * LANES

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ...arrays import Array, Shape
-from ...compiling.jit import kernel
+from ...compiling.jit import i64, kernel, u64
 from ...compiling.lanes import LANES
 
 TOP, LEFT = 2, LANES
@@ -19,9 +19,13 @@ STRAIGHT, DIAGONAL = 5, 7
 FAR = 60_000
 
 
+def whole_lanes(length: int) -> int:
+    return -(-length // LANES) * LANES
+
+
 def blank_plane(shape: Shape, dtype: DTypeLike, *leading: int) -> Array:
     height, width = shape
-    return np.zeros((*leading, height + 2 * TOP, -(-width // LANES) * LANES + 2 * LEFT), dtype)
+    return np.zeros((*leading, height + 2 * TOP, whole_lanes(width) + 2 * LEFT), dtype)
 
 
 def picture_in(plane: Array, shape: Shape) -> Array:
@@ -52,11 +56,11 @@ def spread_distances(distances: Array, strips: Array) -> None:
     for way in (1, -1):
         for strip in strips[::way]:
             at = strip * LANES + (0 if way == 1 else LANES - 1)
-            latest = np.int64(flat[at - way])
+            latest = i64(flat[at - way])
             for _ in range(LANES):
                 behind = at - way * stride
-                corner = min(flat[np.uint64(behind - 1)], flat[np.uint64(behind + 1)]) + DIAGONAL
-                across = min(flat[np.uint64(at)], flat[np.uint64(behind)] + STRAIGHT, corner)
+                corner = min(flat[u64(behind - 1)], flat[u64(behind + 1)]) + DIAGONAL
+                across = min(flat[u64(at)], flat[u64(behind)] + STRAIGHT, corner)
                 latest = min(across, latest + STRAIGHT)
-                flat[np.uint64(at)] = latest
+                flat[u64(at)] = latest
                 at += way
