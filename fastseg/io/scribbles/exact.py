@@ -19,7 +19,8 @@ def exact_marks(painting: Painting, naming: Naming) -> Array | None:
     """The flat array of labels, unless some colours look like the soft edges of others."""
     if painting.noise or not len(painting.changed):
         return None
-    for indices in (sample(painting.changed), painting.changed):  # the sample dismisses most soft files quickly
+    some = sample(painting.changed)  # which dismisses most soft files quickly
+    for indices in [some] if len(some) == len(painting.changed) else [some, painting.changed]:
         codes = _codes(painting.rows(indices))
         palette = distinct(codes)
         if len(palette) > MOST_COLORS or (palette >> 24 != 255).any():
