@@ -81,7 +81,7 @@ def write_outputs(
                 path,
                 photo,
                 own,
-                background=left_out or background,
+                background=background if left_out is None else left_out,
                 like=own_like,
                 unknown=_band(marks, own) if background else None,
             )
