@@ -199,6 +199,14 @@ class Canvas:
         own = {} if box is None else checks.check_boxes({label: box}, self.scene.shape, self._dtype)
         return self._journal.step(lambda edit: edit.box(label, own.get(label, ())))
 
+    def remove(self, label: int) -> Slices:
+        """Take away a label's marks, boxes and paint, and give its pixels to the others.
+
+        A label of the prior is locked too, so that it does not come back.
+        """
+        label = self._label(label)
+        return self._journal.step(lambda edit: edit.remove(label))
+
     def lock(self, label: int) -> Slices:
         """Freeze a label, so that no pixel joins or leaves it."""
         return self._set_locks(self._locks._replace(labels=self._locks.labels | {self._label(label)}))

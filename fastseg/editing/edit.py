@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array, as_int64, read_only
 from ..checks import Box, BoxMap
 from ..prompts.roster import Roster
-from ..prompts.runs import OLD_VALUE, VALUE, changes_by
+from ..prompts.runs import OLD_VALUE, VALUE, changes_by, marked_runs
 from ..prompts.tally import recount_marks
 from ..render.renderer import Shown
 from ..scene import Scene
@@ -49,6 +49,11 @@ def first_picture(scene: Scene, marks: Array, dtype: np.dtype[Any], boxes: BoxMa
     proposal, shown = proposals.afresh(Posed(scene, table, read_only(marks), boxes, roster), None, stale)
     sheet = Sheet(marks, proposal.labels, np.zeros(marks.shape, np.uint8))
     return sheet, Standing(table, Setup(boxes, NO_LOCKS), roster, shown, stale, has_paint=False)
+
+
+def _runs_of(layer: Array, value: int) -> Array:
+    runs = marked_runs(layer)
+    return runs[runs[:, VALUE] == value]
 
 
 class Edit:
@@ -112,6 +117,29 @@ class Edit:
         changes = self._allowed(changes, leaving=value)
         is_own = (changes[:, VALUE] == value) | (changes[:, OLD_VALUE] == value)
         self._write(LABELS, changes[is_own | self._is_of_the_rest(changes)] if self._is_local else changes)
+
+    def remove(self, label: int) -> None:
+        """Take a label's prompts away, and give its pixels to the others."""
+        value, sheet, locks = as_int64(label), self._sheet, self._setup.locks
+        if label in locks.labels:
+            return
+        self._overwrite(MARKS, with_value(self._unlocked(_runs_of(sheet.marks, value)), 0))
+        held = self._unlocked(_runs_of(sheet.labels, value))
+        for layer in (PAINTED, MARKS):  # as the eraser would
+            self._overwrite(layer, with_value(held, 0))
+        boxes = {other: own for other, own in self._setup.boxes.items() if other != label}
+        self._set_up(self._setup._replace(boxes=boxes))
+        others = [other for other in (self._roster.background, *self._roster.values) if other not in (None, value)]
+        if value in self._roster.values:  # by the prior or by marks on a locked slice, so it has to be kept out
+            frozen = self._locked()
+            self._locked = lambda: frozen
+            self.lock(locks._replace(labels=locks.labels | {label}))
+        _, changes = self._afresh()
+        changes = self._allowed(changes, leaving=value)
+        is_own = changes[:, OLD_VALUE] == value
+        self._write(LABELS, changes[is_own | self._is_of_the_rest(changes)] if self._is_local else changes)
+        left = changes_by(sheet.labels.reshape(-1), with_value(held, self._spare(others)))
+        self._write(LABELS, left[left[:, OLD_VALUE] == value])
 
     def lock(self, locks: Locks) -> None:
         earlier = self._setup.locks

@@ -216,6 +216,17 @@ class User:
         if self.is_local or edit.__name__.startswith("lock"):
             assert_array_equal(after[:3], before[:3])
 
+    def remove(self):
+        label = int(self.rng.integers(1, 4))
+        is_own = self.canvas.labels == label
+        before, after = self.step(self.canvas.remove, label, under=is_own)
+        frozen = before.frozen()
+        assert_array_equal(after.labels[frozen], before.labels[frozen])
+        assert not (after.labels == label)[~frozen].any()
+        assert label in before.locked or not (label in after.boxes or (after.scribbles == label)[~frozen].any())
+        assert_array_equal(np.isin(after.labels, before.locked), np.isin(before.labels, before.locked))
+        self.assert_local(before, after, is_own)
+
     def resolve(self):
         _, after = self.step(self.canvas.resolve)
         fresh = self.fresh(after)
@@ -250,6 +261,7 @@ class User:
 def check(seed, edits=25):
     user = User(seed)
     odds = {user.stroke: 10, user.travel: 4, user.box: 2, user.paint: 2, user.lock: 2, user.mark: 1, user.resolve: 1}
+    odds[user.remove] = 1
     for edit in user.rng.choice(list(odds), edits, p=np.divide(list(odds.values()), sum(odds.values()))):
         edit()
     user.finish()
