@@ -3,7 +3,7 @@
 import copy
 import os
 from collections.abc import Mapping
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,9 @@ from .locks import Locks, check_slices
 from .proposals import Posed
 from .scores import picture_scores
 from .sheet import undoing
+
+if TYPE_CHECKING:
+    from .saved import Saved
 
 
 class Canvas:
@@ -256,7 +259,13 @@ class Canvas:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write all but the image and the history to an `.npz` file, which is replaced wholly or not at all."""
-        from .saved import Saved, options_of, thumbnail_of, write_saved
+        from .saved import write_saved
+
+        write_saved(path, self.contents())
+
+    def contents(self) -> "Saved":
+        """What `save` writes. Its arrays are views, which later edits change."""
+        from .saved import Saved, options_of, thumbnail_of
 
         history = self._journal.state.history
         own = {
@@ -264,7 +273,7 @@ class Canvas:
             "history_steps": history.most_steps,
             "history_bytes": history.most_bytes,
         }
-        saved = Saved(
+        return Saved(
             scribbles=self.scribbles,
             boxes=self.boxes,
             names=checks.check_names(self.names),
@@ -276,7 +285,6 @@ class Canvas:
             locked_slices=self.locked_slices,
             thumbnail=thumbnail_of(self.scene.grid.levels),
         )
-        write_saved(path, saved)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], image: ArrayLike | Segmenter, **options: Any) -> Self:

@@ -45,6 +45,7 @@ class Saved(NamedTuple):
     locked: tuple[int, ...] = ()
     locked_slices: Mapping[int, tuple[int, ...]] = {}
     thumbnail: Array | None = None
+    is_drawn: bool = True  # False from an editor that showed only what it was given
 
 
 def write_saved(path: FilePath, saved: Saved) -> None:
