@@ -26,13 +26,14 @@ _HOMES = {
     "write_cutout": "io",
     "write_coco": "io",
     "export_dataset": "export",
-    "edit": "widget",
+    "edit": "frontends.notebook",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from .editing.canvas import Canvas as Canvas
     from .export import export_dataset as export_dataset
+    from .frontends.notebook import edit as edit
     from .io import read_image as read_image
     from .io import read_prior as read_prior
     from .io import read_scribbles as read_scribbles
@@ -50,7 +51,6 @@ if TYPE_CHECKING:
     from .segmenter import Segmenter as Segmenter
     from .segmenter import segment as segment
     from .startup import warmup as warmup
-    from .widget import edit as edit
 
 
 def __getattr__(name: str) -> Any:

@@ -1,19 +1,19 @@
 """The kernel's half of the editor: it applies the browser's edits to a Canvas, and returns what changed."""
 
 import threading
-from pathlib import Path
 from typing import Any
 
 import anywidget
 import numpy as np
 import traitlets
 
-from ..checks import Box, spatial_layout
-from ..editing.canvas import Canvas
-from ..io.raster import FilePath
-from ..palette import display_color
-from .display import Picture, Window, row_runs
-from .names import free_label, marked_labels, name_brushes
+from ...checks import Box, spatial_layout
+from ...editing.canvas import Canvas
+from ...editing.names import free_label, marked_labels, name_brushes
+from ...io.raster import FilePath
+from ...palette import display_color
+from ..browser import PAGE, bundle
+from ..browser.display import Picture, Window, row_runs
 
 Message = dict[str, Any]
 
@@ -30,8 +30,8 @@ class Editor(anywidget.AnyWidget):
     """
 
     # As text: given a path, anywidget keeps every instance alive for good, to reload it.
-    _esm = Path(__file__).with_name("editor.js").read_text("utf-8")
-    _css = Path(__file__).with_name("editor.css").read_text("utf-8")
+    _esm = bundle("editor.js")
+    _css = (PAGE / "editor.css").read_text("utf-8")
     _image_info = traitlets.Dict(read_only=True).tag(sync=True)
     _brushes: traitlets.List[Message] = traitlets.List(read_only=True).tag(sync=True)
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
-from ..checks import Boxes, as_image, as_numbers, check_names
-from ..editing.canvas import Canvas
-from ..io.raster import FilePath
-from ..prompts.prior import GivenPrior
-from ..startup import announce_compiling, warmup
-from .names import default_background, objects_of
+from ...arrays import Array
+from ...checks import Boxes, as_image, as_numbers, check_names
+from ...editing.canvas import Canvas
+from ...editing.names import default_background, objects_of
+from ...io.raster import FilePath
+from ...prompts.prior import GivenPrior
+from ...startup import announce_compiling, warmup
 
 if TYPE_CHECKING:
     from .editor import Editor

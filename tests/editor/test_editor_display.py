@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fastseg.widget.display import Picture, Window
+from fastseg.frontends.browser.display import Picture, Window
 
 RAMP = np.tile(np.linspace(0, 1, 256), (100, 1))
 WHOLE = Window(0, 0, range(100), range(256))

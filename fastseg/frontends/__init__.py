@@ -1,0 +1,1 @@
+"""The editor's front ends, which are thin: its logic is `editing.session`."""
