@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, Shape
 from ..io import read_image, read_prior
-from ..io.images import image_views
+from ..io.images import channel_axis_of, image_views
 from ..io.labels import as_labels, distinct
 from ..io.layers import fitted, likeliest, read_layer, reading
 from ..io.raster import Header, Raster, size_text
@@ -19,8 +19,8 @@ from .values import Box
 def read_views(path: Path, header: Header, axis: int | str | None) -> list[Array]:
     """The image with channels last: in two ways, if only its scribbles can tell whether it has any."""
     image = read_image(path)
-    if axis == "auto" and header.names_axes:
-        axis = -1 if image.ndim > len(header.shape) else None
+    if axis == "auto":
+        axis = channel_axis_of(image, header)
     if axis == "auto":
         return image_views(image, -1, None)
     if not isinstance(axis, int):

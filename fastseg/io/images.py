@@ -18,8 +18,8 @@ def read_image(path: FilePath) -> Array:
     Returns an array of shape (rows, cols), or (slices, rows, cols) for a volume, with a last axis for any
     channels. NIfTI keeps nibabel's order of axes. Raises `ValueError`, naming the file, if it is damaged.
 
-    >>> import fastseg, pathlib, skimage
-    >>> fastseg.read_image(pathlib.Path(skimage.data.data_dir, "coffee.png")).shape
+    >>> import fastseg, importlib.resources
+    >>> fastseg.read_image(importlib.resources.files("skimage") / "data/coffee.png").shape
     (400, 600, 3)
     """
     pixels, has_alpha, no_data = read_shown(path)
@@ -52,6 +52,13 @@ def read_spacing(path: FilePath) -> tuple[float, ...] | None:
     (3.0, 0.5, 0.5)
     """
     return read_header(path).spacing
+
+
+def channel_axis_of(image: Array, header: Header) -> int | str | None:
+    """That of an image from `read_image`, or "auto" if its file does not say."""
+    if not header.names_axes:
+        return "auto"
+    return -1 if image.ndim > len(header.shape) else None
 
 
 def image_views(image: Array, channel_axis: int | None, header: Header | None) -> list[Array]:
