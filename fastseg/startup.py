@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,19 @@ from numba.core import event
 from .editing.canvas import Canvas
 from .methods import METHODS
 from .methods.atp import ATP
+from .methods.fused import Fused
 from .methods.fused.slots import SLOTS
 from .methods.lgc import LGC
 from .regions.levels import SAMPLE_TYPES
 from .render.matting import cutout
 from .render.outlines import outlines
 from .segmenter import Segmenter
+
+_IMAGE = np.arange(24 * 24 * 3).reshape(24, 24, 3) % 251
+_SCRIBBLES = np.diag(np.arange(24) % (SLOTS + 2))
+_MASK = ~np.eye(24, k=3, dtype=bool)
+_BOXES = {1: (0, 0, 12, 12)}
+_SPECK = np.pad(np.eye(2), 20)  # which is traced as a detail
 
 
 def warmup() -> None:
@@ -26,12 +34,8 @@ def warmup() -> None:
     >>> import fastseg
     >>> fastseg.warmup()
     """
-    image = np.arange(24 * 24 * 3).reshape(24, 24, 3) % 251
-    scribbles = np.diag(np.arange(24) % (SLOTS + 2))
+    image, scribbles, mask, boxes = _IMAGE, _SCRIBBLES, _MASK, _BOXES
     two_labels = scribbles % 3
-    mask = ~np.eye(24, k=3, dtype=bool)
-    speck = np.pad(np.eye(2), 20)  # which is traced as a detail
-    boxes = {1: (0, 0, 12, 12)}
     for dtype in SAMPLE_TYPES:
         Segmenter(image.astype(dtype))
     for name in METHODS:
@@ -43,17 +47,31 @@ def warmup() -> None:
         cutout(image, outline)
     for width in (np.uint8, np.uint16, np.uint32, np.uint64):
         Segmenter(image).scores(scribbles.astype(width), boxes=boxes)
-        Segmenter(speck).segment(speck.astype(width))
-        _edit(Canvas(image, scribbles.astype(width), prior=mask, regions=40))
+        _edit(np.dtype(width))
+        Canvas(image, scribbles.astype(width)).scores()
         outlines(scribbles.astype(width), tolerance=1)
 
 
-def _edit(canvas: Canvas) -> None:
+def warm_up_for(canvas: Canvas) -> None:
+    """Enough of `warmup` that no edit of this canvas waits for the compiler."""
+    _warm_up_once(isinstance(canvas.scene.method, Fused), canvas.scribbles.dtype)
+
+
+@cache
+def _warm_up_once(is_default: bool, dtype: np.dtype[Any]) -> None:
+    if is_default:
+        _edit(dtype)
+    else:
+        warmup()
+
+
+def _edit(dtype: np.dtype[Any]) -> None:
+    Segmenter(_SPECK).segment(_SPECK.astype(dtype))
+    canvas = Canvas(_IMAGE, _SCRIBBLES.astype(dtype), boxes=_BOXES, prior=_MASK, regions=40)
     canvas.paint([(9, 2)], label=2)
     canvas.stroke([(5, 15), (12, 12)], label=1)
     canvas.stroke([(5, 15), (12, 12)], label=2)
     canvas.stroke([(5, 15)], label=0)
-    canvas.scores()
 
 
 class _FirstCompile(event.Listener):
