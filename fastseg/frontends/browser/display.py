@@ -1,71 +1,87 @@
 """What the browser is shown: the part of one slice that is on screen, at the screen's resolution."""
 
-import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-CONTRAST_SAMPLES = 200_000
-CONTRAST_PERCENTILES = (0.1, 99.9)
+from ...arrays import Array
+from ...editing.journal import Slices
+from ...photos import usual_range
+from .planes import Plane
+
+Rectangle = tuple[int, int, int, int]
+"""Top, left, bottom and right, counted in a window's samples."""
+
+_COLOR_SAMPLES = 64  # along each side
 
 
-@dataclass(frozen=True)
-class Window:
-    """Evenly spaced rows and columns of slice `index` across `axis`. An image has only the one slice."""
+class Window(NamedTuple):
+    """Evenly spaced rows and columns of one slice."""
 
-    axis: int
-    index: int
+    plane: Plane
+    at: int  # the slice's index
     rows: range
     columns: range
 
-    def sample(self, array: np.ndarray, ndim: int) -> np.ndarray:
-        """A view of the window's pixels in an array whose first `ndim` axes are spatial."""
-        plane = np.moveaxis(array, self.axis, 0)[self.index] if ndim == 3 else array
-        return plane[tuple(slice(each.start, each.stop, each.step) for each in (self.rows, self.columns))]
+    @classmethod
+    def overview(cls, plane: Plane) -> "Window":
+        """A few pixels from all over the middle slice."""
+        rows, columns = (range(0, extent, -(-extent // _COLOR_SAMPLES)) for extent in plane.shape[-2:])
+        return cls(plane, plane.shape[0] // 2, rows, columns)
 
-    def overlap(self, changed: tuple[slice, ...]) -> tuple[int, int, int, int] | None:
-        """The samples that lie in `changed`, as (top, left, bottom, right), if there are any."""
-        in_plane = list(changed)
-        if len(changed) == 3:
-            depth = in_plane.pop(self.axis)
-            if not depth.start <= self.index < depth.stop:
-                return None
-        (top, bottom), (left, right) = (
-            (bisect_left(samples, part.start), bisect_left(samples, part.stop))
-            for samples, part in zip((self.rows, self.columns), in_plane, strict=True)
-        )
+    def sample(self, array: Array) -> Array:
+        """A view of the window's pixels."""
+        steps = tuple(slice(each.start, each.stop, each.step) for each in (self.rows, self.columns))
+        return self.plane.view(array, self.at)[steps]
+
+    def part(self, rectangle: Rectangle) -> "Window":
+        top, left, bottom, right = rectangle
+        return self._replace(rows=self.rows[top:bottom], columns=self.columns[left:right])
+
+    def overlap(self, changed: Slices) -> Rectangle | None:
+        """The samples that lie in `changed`, if there are any."""
+        shown = self.plane.rectangle([side.start for side in changed], [side.stop for side in changed], self.at)
+        if shown is None:
+            return None
+        top, left, bottom, right = map(bisect_left, (self.rows, self.columns) * 2, shown)
         return (top, left, bottom, right) if top < bottom and left < right else None
+
+    def within(self, outer: Slices) -> "Window":
+        """The same samples, in an array that holds only the part `outer`. They must all lie in that."""
+        plane, starts = self.plane, [side.start for side in outer]
+        shown = plane.rectangle(starts, [side.stop for side in outer], self.at)
+        assert shown is not None
+        rows, columns = (
+            range(each.start - first, each[-1] + 1 - first, each.step)
+            for each, first in zip((self.rows, self.columns), shown, strict=False)
+        )
+        return Window(plane, self.at - starts[plane.axis], rows, columns)
 
 
 class Picture:
     """An image's channels as the user may view them: three together in colour, or one in grey."""
 
-    def __init__(self, image: np.ndarray, channel_axis: int | None, mask: np.ndarray | None) -> None:
+    def __init__(self, image: Array, channel_axis: int | None, mask: Array | None) -> None:
         pixels = image[..., None] if channel_axis is None else np.moveaxis(image, channel_axis, -1)
         count = pixels.shape[-1]
         colour = {"Colour": pixels[..., :3]} if count in (3, 4) else {}
         self.channels = colour | {str(index): pixels[..., index : index + 1] for index in range(count)}
-        self._mask = mask
+        self._is_hidden = np.ma.nomask if mask is None else ~mask[..., None]
         self._contrasts: dict[str, tuple[float, float]] = {}
 
     def automatic_contrast(self, channel: str) -> tuple[float, float]:
-        """The values to show as black and as white. A few hot pixels do not move them."""
+        """The values to show as black and as white."""
         if channel not in self._contrasts:
             pixels = self.channels[channel]
-            shape = pixels.shape[:-1]
-            # Scattered, since a grid could fall in step with a pattern in the image.
-            picks = np.random.default_rng(0).integers(math.prod(shape), size=CONTRAST_SAMPLES)
-            where = np.unravel_index(picks, shape)
-            values = pixels[where] if self._mask is None else pixels[where][self._mask[where] != 0]
-            self._contrasts[channel] = _robust_range(values.astype(np.float64))
+            shown = np.ma.masked_array(pixels, np.broadcast_to(self._is_hidden, pixels.shape))
+            self._contrasts[channel] = usual_range(shown)
         return self._contrasts[channel]
 
-    def rgba(self, window: Window, channel: str, contrast: tuple[float, float]) -> np.ndarray:
+    def rgba(self, window: Window, channel: str, contrast: tuple[float, float] | None = None) -> Array:
         """The window as uint8 (rows, columns, 4)."""
-        pixels = self.channels[channel]
-        samples = window.sample(pixels, pixels.ndim - 1)
-        low, high = contrast
+        samples = window.sample(self.channels[channel])
+        low, high = contrast or self.automatic_contrast(channel)
         out = np.full((*samples.shape[:2], 4), 255, np.uint8)
         for band in range(3):
             if band < samples.shape[-1]:
@@ -75,22 +91,10 @@ class Picture:
         return out
 
 
-def row_runs(labels: np.ndarray) -> np.ndarray:
+def row_runs(labels: Array) -> Array:
     """Labels as little-endian uint32 (length, value) pairs in row order. No run crosses the end of a row."""
     labels = np.ascontiguousarray(labels)
     opens = np.ones(labels.shape, bool)
     np.not_equal(labels[:, 1:], labels[:, :-1], out=opens[:, 1:])
     starts = np.flatnonzero(opens)
     return np.column_stack([np.diff(starts, append=labels.size), labels.ravel()[starts]]).astype("<u4")
-
-
-def _robust_range(values: np.ndarray) -> tuple[float, float]:
-    values = values[np.isfinite(values)]
-    if not values.size:
-        return 0.0, 1.0
-    for percentiles in (CONTRAST_PERCENTILES, (0, 100)):
-        low, high = map(float, np.percentile(values, percentiles))
-        if low < high:
-            return low, high
-    margin = abs(low) or 1.0
-    return low - margin, high + margin
