@@ -1,11 +1,11 @@
 import { clamp } from "./pairs.js";
 
-/** The channel, window and level controls. Until they are touched, the kernel chooses the range. */
+/** The channel, window and level controls. Until they are touched, Python chooses the range. */
 export class Contrast {
   constructor(parts, channelNames, changed) {
     Object.assign(this, { parts, range: null });
     const { channel, auto, window, level, windowSlider, levelSlider } = parts;
-    channel.append(...channelNames.map((name) => new Option(name)));
+    channel.replaceChildren(...channelNames.map((name) => new Option(name)));
     parts.channels.hidden = channelNames.length < 2;
     const choose = (width, middle) => {
       if (!(width > 0 && Number.isFinite(width + middle))) return this.show(this.automatic);

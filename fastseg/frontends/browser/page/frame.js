@@ -4,7 +4,10 @@ const TILE = 32;
 
 const copyOf = (view) => view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength);
 
-/** The samples of picture, labels and marks that the kernel sent for one window. */
+/** Pairs of a length and a value. */
+export const runsOf = (bytes) => new Uint32Array(copyOf(bytes));
+
+/** The samples of picture, labels and marks that Python sent for one window. */
 export class Frame {
   constructor(ranges, pictureBytes) {
     this.start = pair((i) => ranges[i][0]);
@@ -24,7 +27,7 @@ export class Frame {
     const across = Math.ceil(this.size[1] / TILE);
     const changed = new Uint8Array(across * Math.ceil(this.size[0] / TILE));
     for (const [plane, bytes] of [[this.labels, labels], [this.marks, marks]]) {
-      const runs = new Uint32Array(copyOf(bytes));
+      const runs = runsOf(bytes);
       for (let run = 0, row = top, column = left; run < runs.length; run += 2) {
         const value = runs[run + 1];
         for (let at = row * this.size[1] + column, end = column + runs[run]; column < end; column++, at++) {

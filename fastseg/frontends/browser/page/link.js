@@ -1,15 +1,50 @@
 import { sameJson } from "./pairs.js";
 
-const INK_AFTER_MS = 60;
+const SLOW_MS = 60;
 const PATIENCE_MS = 600;
-// Jupyter's server leaves Nagle's algorithm on, so a small reply waits 40 ms for the browser's delayed
-// acknowledgement of the "busy" message before it. A reply that fills a TCP segment is acknowledged at once.
-const PADDING = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) ? 65536 : 3000;
+const PING_MS = 2000;
 
-/** Keeps one request under way at most, and merges whatever happens meanwhile into the next. */
+/**
+ * Keeps one request under way at most, and merges whatever happens meanwhile into the next.
+ *
+ * An edit stays here until it is answered, through a lost connection and a reload. Python knows a request that comes
+ * twice by its serial number. A `transport` has `send(message)`, and hands what comes back to `receive`.
+ */
 export class Link {
-  constructor(model, editor) {
-    Object.assign(this, { model, editor, id: Math.random().toString(36), edits: [], sent: null });
+  constructor(transport, key, editor) {
+    Object.assign(this, { transport, editor, key: `fastseg-unanswered-${key}`, attempt: 0, timers: [], whenIdle: [] });
+    const fresh = { view: Math.random().toString(36), serial: 0, sent: null, edits: [] };
+    Object.assign(this, JSON.parse(sessionStorage.getItem(this.key)) ?? fresh);
+    sessionStorage.removeItem(this.key);
+    if (this.sent) Object.assign(this.sent, { window: null, hover: null });
+    this.onHide = () => this.putAside();
+    addEventListener("pagehide", this.onHide);
+  }
+
+  start() {
+    if (this.sent) this.transmit(true);
+    else this.flush();
+  }
+
+  close() {
+    removeEventListener("pagehide", this.onHide);
+    this.putAside();
+    this.timers.forEach(clearTimeout);
+    this.isClosed = true;
+  }
+
+  putAside() {
+    const { view, serial, sent, edits } = this;
+    if (this.unanswered.length) sessionStorage.setItem(this.key, JSON.stringify({ view, serial, sent, edits }));
+  }
+
+  get unanswered() {
+    return [...(this.sent?.edits ?? []), ...this.edits];
+  }
+
+  /** Resolves once every edit is answered. */
+  idle() {
+    return new Promise((resolve) => (this.unanswered.length ? this.whenIdle.push(resolve) : resolve()));
   }
 
   edit(edit, time = performance.now()) {
@@ -21,39 +56,61 @@ export class Link {
     this.flush();
   }
 
-  /** The points of the latest stroke that the kernel has not painted yet. */
-  get unansweredPoints() {
-    const edits = [...(this.sent?.edits ?? []), ...this.edits];
-    const start = edits.findLastIndex((edit) => !edit.extend);
-    return edits.slice(Math.max(start, 0)).flatMap((edit) => edit.points ?? []);
+  /** Asks what a click would give, or with null no longer. */
+  preview(hover) {
+    this.hover = hover;
+    this.flush();
+  }
+
+  /** Has the whole window sent again. */
+  refresh() {
+    this.shown = undefined;
+    this.flush();
   }
 
   flush() {
-    const wanted = this.editor.wantedView();
-    if (this.sent || !wanted) return;
-    const whole = !sameJson(wanted, this.shown);
-    if (!whole && !this.edits.length) return;
-    const { id, edits, oldest, newest } = this;
-    Object.assign(this, { sent: { wanted, edits, oldest, newest }, shown: wanted, edits: [], oldest: null });
+    if (this.sent || this.isClosed) return;
+    const { edits, hover, oldest, newest } = this;
+    const window = this.editor.wantedWindow();
+    const whole = !sameJson(window, this.shown);
+    if (!whole && !edits.length && !hover) return;
+    this.sent = { serial: ++this.serial, window, edits, hover, oldest, newest };
+    Object.assign(this, { shown: window, edits: [], hover: null, oldest: null });
+    this.transmit(whole);
+  }
+
+  /** For when the request or its reply may be lost. */
+  retry() {
+    if (this.sent) this.transmit(true);
+    else this.refresh();
+  }
+
+  transmit(whole) {
+    const { view, transport, editor } = this;
+    const { serial, window, edits, hover } = this.sent;
+    const ping = ++this.attempt;
+    this.timers.forEach(clearTimeout);
     this.timers = [
-      setTimeout(() => this.editor.showInk(true), INK_AFTER_MS),
-      setTimeout(() => this.editor.showStatus("Waiting for the kernel…"), PATIENCE_MS),
+      setTimeout(() => editor.showInk(true), SLOW_MS),
+      setTimeout(() => editor.status.show(`Waiting for ${transport.peer}…`), PATIENCE_MS),
+      // Replies come in order, so if that to a ping is first, the other is lost.
+      setInterval(() => transport.send({ view, ping }), PING_MS),
     ];
-    this.editor.root.ariaBusy = true;
-    this.model.send({ view: id, edits, whole, padding: PADDING, ...wanted });
+    editor.root.ariaBusy = true;
+    transport.send({ view, serial, window, edits, whole, hover: hover ?? null });
   }
 
   receive(reply, buffers) {
-    const { sent } = this;
-    const mine = reply.view === this.id;
-    if (mine) {
-      this.timers.forEach(clearTimeout);
-      this.sent = null;
-    } else if (reply.edited) {
-      this.shown = null;
-    }
-    this.flush(); // Before painting, so that the kernel and the browser work at the same time.
-    if (mine) this.editor.showReply(sent, reply, buffers.slice(0, -1));
-    if (mine && !this.sent) this.editor.root.ariaBusy = false;
+    const { sent, editor } = this;
+    if (reply.saved) return editor.status.showSaved(reply.saved);
+    if (reply.view !== this.view) return reply.edited && this.refresh();
+    if (sent && reply.ping === this.attempt) return this.retry();
+    if (!sent || reply.serial !== sent.serial) return;
+    this.timers.forEach(clearTimeout);
+    this.sent = null;
+    this.flush(); // Before painting, so that Python and the browser work at the same time.
+    editor.showReply(sent, reply, Object.fromEntries(reply.buffers.map((name, at) => [name, buffers[at]])));
+    if (!this.sent) editor.root.ariaBusy = false;
+    if (!this.unanswered.length) for (const resolve of this.whenIdle.splice(0)) resolve();
   }
 }

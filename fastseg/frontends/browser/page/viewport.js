@@ -51,6 +51,11 @@ export class Viewport {
     return pair((i) => (point[i] - this.origin[i]) / this.scale[i]);
   }
 
+  /** Whether a point of the stage lies on the image. */
+  holds(point) {
+    return this.toImage(point).every((at, i) => at >= 0 && at < this.shape[i]);
+  }
+
   toScreen(point) {
     return pair((i) => point[i] * this.scale[i] + this.origin[i]);
   }
