@@ -1,104 +1,111 @@
+// The browser's half of the editor. It holds only what is on screen; Python holds the truth.
+
+import { Brushes } from "./brushes.js";
 import { Contrast } from "./contrast.js";
-import { Frame } from "./frame.js";
+import { Guides } from "./guides.js";
+import { Keys } from "./keys.js";
 import { Link } from "./link.js";
-import { Painter, cssColor } from "./painter.js";
 import { clamp, pair, sameJson } from "./pairs.js";
 import { Pointers } from "./pointers.js";
-import { BUTTONS, KEYS, TEMPLATE } from "./template.js";
-import { Viewport, ZOOM_STEP } from "./viewport.js";
+import { Screen } from "./screen.js";
+import { Slices } from "./slices.js";
+import { Status } from "./status.js";
+import { BUTTONS, TEMPLATE, TOOLS, partsOf } from "./template.js";
+import { ZOOM_STEP } from "./viewport.js";
 
-const STATUS_EVERY_MS = 200;
+const HOVER_AFTER_MS = 50; // A pointer that only passes by asks for nothing, and so keeps no click waiting.
+const ERASER_INK = [255, 255, 255];
 
-class Editor {
-  constructor(model, root) {
-    Object.assign(this, { model, root, image: model.get("_image_info"), boxes: new Map(), locked: [], parts: {} });
+export class Editor {
+  constructor(root, transport) {
+    Object.assign(this, { root, transport, boxes: [] });
     Object.assign(root, { className: "fastseg", tabIndex: 0, innerHTML: TEMPLATE });
-    const { parts } = this;
-    for (const part of root.querySelectorAll("[name], [data-part]")) parts[part.name ?? part.dataset.part] = part;
-    this.link = new Link(model, this);
-    this.painter = new Painter(parts.picture, parts.overlay);
+    const parts = (this.parts = partsOf(root));
+    this.status = new Status(parts);
+    this.screen = new Screen(parts);
+    this.guides = new Guides(parts);
+    this.brushes = new Brushes(this);
     this.pointers = new Pointers(this, parts.stage);
-    this.contrast = new Contrast(parts, this.image.channels, () => this.link.flush());
+    this.keys = new Keys(this);
     this.observer = new ResizeObserver(() => this.resize());
-    this.bindControls();
-    parts.slices.hidden = this.image.shape.length === 2;
-    this.chooseAxis();
-    this.label = (this.brushes.find((brush) => !brush.is_background) ?? this.brushes[0]).label;
-    this.showBrushes();
-    this.chooseTool("brush");
     this.observer.observe(parts.stage);
-    model.on("change:_brushes", () => this.showBrushes());
-    model.on("msg:custom", (reply, buffers) => this.link.receive(reply, buffers));
+    this.bindControls();
+    this.chooseTool("brush");
   }
 
-  get brushes() {
-    return this.model.get("_brushes");
+  /** Starts on the image that Python knows by this key. */
+  open(key) {
+    this.link?.close();
+    this.slices = this.timing = null;
+    this.screen.clear();
+    this.status.showOutcome({ error: "", notice: "" });
+    this.link = new Link(this.transport, key, this);
+    this.link.start();
   }
 
-  get brush() {
-    return this.brushes.find((brush) => brush.label === this.label);
+  close() {
+    this.observer.disconnect();
+    this.link.close();
+  }
+
+  get viewport() {
+    return this.slices.plane.viewport;
+  }
+
+  get radius() {
+    return Math.max(this.parts.size.valueAsNumber / 2 / this.viewport.zoom, 0.5);
+  }
+
+  focus() {
+    this.root.focus({ preventScroll: true });
   }
 
   bindControls() {
-    const { parts, link, root } = this;
-    const nudge = (slider, steps) => {
-      slider.stepUp(steps);
-      slider.oninput();
+    const { parts, root, brushes } = this;
+    const resizeBrush = (steps) => {
+      parts.size.stepUp(steps);
+      this.showCursor();
     };
-    this.actions = {
-      undo: () => link.edit({ kind: "undo" }),
-      redo: () => link.edit({ kind: "redo" }),
-      add: () => link.edit({ kind: "add" }),
-      lock: () => link.edit({ kind: "lock", label: this.label }),
-      rename: () => this.startRenaming(),
+    const onImage = {
+      undo: () => this.edit({ kind: "undo" }),
+      redo: () => this.edit({ kind: "redo" }),
+      resolve: () => this.edit({ kind: "resolve" }),
+      add: () => brushes.add(),
+      rename: () => brushes.startNaming(),
+      background: () => brushes.choose(brushes.background),
+      lock: () => this.edit({ kind: "lock", label: brushes.label }),
+      delete: () => this.edit({ kind: "delete", label: brushes.label }),
+      lockSlice: () => this.edit({ kind: "lockSlice", ...this.slices.place }),
+      nextSlice: () => this.slices.step(1),
+      previousSlice: () => this.slices.step(-1),
       zoomIn: () => this.navigate((viewport) => viewport.zoomBy(ZOOM_STEP)),
       zoomOut: () => this.navigate((viewport) => viewport.zoomBy(1 / ZOOM_STEP)),
       fit: () => this.navigate((viewport) => viewport.fit()),
+    };
+    this.actions = {
       fullScreen: () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen()),
       peek: () => root.classList.add("fastseg-peeking"),
-      thinner: () => nudge(parts.size, -2),
-      thicker: () => nudge(parts.size, 2),
-      nextSlice: () => nudge(parts.slice, 1),
-      previousSlice: () => nudge(parts.slice, -1),
+      hold: () => this.holdSpace(true),
+      thinner: () => resizeBrush(-2),
+      thicker: () => resizeBrush(2),
     };
-    for (const tool of ["brush", "eraser", "box", "pan"]) this.actions[tool] = () => this.chooseTool(tool);
-    for (const name of Object.keys(BUTTONS)) {
-      parts[name].onclick = () => {
-        root.focus({ preventScroll: true }); // A button that gets disabled would take the shortcuts with it.
-        this.actions[name]();
-      };
-    }
+    for (const [name, action] of Object.entries(onImage)) this.actions[name] = () => this.slices && action();
+    for (const tool of TOOLS) this.actions[tool] = () => this.chooseTool(tool);
+    for (const name of Object.keys(BUTTONS)) this.bindButton(parts[name], name);
     parts.size.oninput = () => this.showCursor();
     parts.opacity.oninput = () => this.recolor();
-    parts.axis.onchange = () => this.chooseAxis();
-    parts.slice.oninput = () => {
-      parts.sliceNumber.value = parts.slice.value;
-      link.flush();
-    };
-    root.onkeydown = (event) => this.pressKey(event);
-    root.onkeyup = root.onblur = (event) => {
-      root.classList.remove("fastseg-peeking");
-      if (event.type === "blur" || event.key === " ") this.holdSpace(false);
+  }
+
+  bindButton(button, action) {
+    button.onclick = () => {
+      this.focus(); // A button that gets disabled would take the shortcuts with it.
+      this.actions[action]();
     };
   }
 
-  pressKey(event) {
-    const { target, ctrlKey, metaKey, shiftKey } = event;
-    const key = event.key.toLowerCase();
-    const command = (ctrlKey && !event.altKey) || metaKey; // AltGr, which types [ and ], reports Ctrl and Alt.
-    const history = { z: shiftKey ? "redo" : "undo", y: "redo" }[key];
-    if (command ? !history : key === "enter" && shiftKey) return;
-    event.stopPropagation(); // The notebook would take plain letters as orders to cut or delete cells.
-    const typing = target.matches("select, [type=text], [type=number]");
-    if (typing || (target !== this.root && /^arrow|^ $/.test(key))) return;
-    const action = this.actions[command ? history : KEYS[key]];
-    const brush = /^[1-9]$/.test(key) && this.brushes[key - 1];
-    if (!action && !brush && key !== " ") return;
-    event.preventDefault();
-    if (this.pointers.drag) return;
-    if (action) action();
-    else if (brush) this.chooseLabel(brush.label);
-    else this.holdSpace(true);
+  letGo() {
+    this.root.classList.remove("fastseg-peeking");
+    this.holdSpace(false);
   }
 
   holdSpace(held) {
@@ -108,225 +115,142 @@ class Editor {
 
   chooseTool(tool) {
     this.tool = tool;
-    for (const name of ["brush", "eraser", "box", "pan"]) this.parts[name].ariaPressed = name === tool;
+    for (const name of TOOLS) this.parts[name].ariaPressed = name === tool;
     this.showCursor();
   }
 
-  chooseLabel(label) {
-    this.label = label;
-    for (const chip of this.parts.labels.children) chip.ariaPressed = Number(chip.value) === label;
-    this.chooseTool(this.tool === "box" ? "box" : "brush");
-  }
-
-  chooseAxis() {
-    const { shape, spacing } = this.image;
-    const { axis, slice, sliceNumber } = this.parts;
-    this.axis = axis.selectedIndex;
-    this.plane = shape.length === 2 ? [0, 1] : [0, 1, 2].filter((each) => each !== this.axis);
-    slice.max = shape.length === 2 ? 0 : shape[this.axis] - 1;
-    slice.value = sliceNumber.value = Math.floor(slice.max / 2);
-    this.viewport = new Viewport(this.plane.map((each) => shape[each]), this.plane.map((each) => spacing[each]));
-    this.frame = this.overview = this.link.shown = null;
-    this.resize();
-  }
-
-  startRenaming() {
-    const { name } = this.parts;
-    const { label } = this;
-    Object.assign(name, { hidden: false, value: this.brush.name });
-    name.focus();
-    name.select();
-    name.onblur = () => {
-      name.hidden = true;
-      if (name.value.trim()) this.link.edit({ kind: "rename", label, name: name.value.trim() });
-    };
-    name.onkeydown = ({ key, isComposing }) => {
-      if (isComposing) return;
-      if (key === "Escape") name.value = "";
-      if (key === "Escape" || key === "Enter") this.root.focus({ preventScroll: true });
-    };
+  /** Whoever picks a label means to draw with it. */
+  takeUpBrush() {
+    this.chooseTool(["eraser", "pan"].includes(this.tool) ? "brush" : this.tool);
   }
 
   resize() {
     const { width, height } = this.parts.stage.getBoundingClientRect();
-    if (!width || !height) return; // Scrolled out of a long notebook, or in a hidden tab.
-    this.painter.resize([height, width]);
+    if (!width || !height || !this.slices) return; // Scrolled out of a long notebook, or in a hidden tab.
+    this.screen.painter.resize([height, width]);
     this.navigate((viewport) => viewport.resize([height, width]));
   }
 
   navigate(change) {
     change(this.viewport);
-    this.repaint();
+    this.parts.zoom.value = `${Math.round(100 * this.viewport.zoom)}%`;
+    this.screen.repaint(this.viewport);
+    this.showBoxes();
     this.showCursor();
     this.link.flush();
   }
 
-  wantedView() {
-    if (!this.viewport.zoom) return null;
-    return {
-      axis: this.axis,
-      index: this.parts.slice.valueAsNumber,
-      ranges: this.viewport.visibleRanges(this.painter.density),
-      channel: this.parts.channel.selectedIndex,
-      contrast: this.contrast.range,
-    };
+  /** Null until Python has described the image, and the stage has a size. */
+  wantedWindow() {
+    if (!this.slices || !this.viewport.zoom) return null;
+    const ranges = this.viewport.visibleRanges(this.screen.painter.density);
+    return { ...this.slices.place, ranges, channel: this.parts.channel.selectedIndex, contrast: this.contrast.range };
   }
 
-  /** Puts `value` in the place of the sliced axis, if there is one. */
-  withDepth(inPlane, value) {
-    return this.image.shape.length === 2 ? inPlane : inPlane.toSpliced(this.axis, 0, value);
+  /** Python counts from the middle of a pixel, the viewport from its corner. */
+  toPixels(point) {
+    return this.viewport.toImage(point).map((at) => at - 0.5);
+  }
+
+  edit(edit, time) {
+    this.hover(null);
+    this.link.edit(edit, time);
   }
 
   stroke(drag, points, time) {
     const extend = "settings" in drag;
-    drag.settings ??= { label: drag.tool === "eraser" ? 0 : this.label, radius: this.radius, axis: this.axis };
-    drag.depth ??= this.parts.slice.valueAsNumber;
-    // The kernel counts from the middle of a pixel, the viewport from its corner.
-    const centred = points.map((point) => this.withDepth(this.viewport.toImage(point).map((at) => at - 0.5), drag.depth));
-    this.link.edit({ kind: "stroke", points: centred, extend, ...drag.settings }, time);
+    drag.settings ??= { label: drag.label, radius: this.radius, plain: drag.tool === "plain", ...this.slices.place };
+    this.edit({ kind: "stroke", points: points.map((point) => this.toPixels(point)), extend, ...drag.settings }, time);
     this.showInk();
   }
 
-  get radius() {
-    return Math.max(this.parts.size.valueAsNumber / 2 / this.viewport.zoom, 0.5);
+  setBox(label, corners) {
+    this.edit({ kind: "box", label, corners: corners.map((corner) => this.toPixels(corner)), ...this.slices.place });
   }
 
-  /** In a volume, a box keeps the depth that it has, or else goes through every slice. */
-  boxBetween(...corners) {
-    const { viewport, axis, image: { shape } } = this;
-    const [a, b] = corners.map((corner) => viewport.toImage(corner).map((at, i) => clamp(at, 0, viewport.shape[i])));
-    const old = this.boxes.get(this.label)?.[0];
-    return [
-      ...this.withDepth(pair((i) => Math.round(Math.min(a[i], b[i]))), old?.[axis] ?? 0),
-      ...this.withDepth(pair((i) => Math.round(Math.max(a[i], b[i]))), old?.[axis + 3] ?? shape[axis]),
-    ];
-  }
-
-  setBox(box) {
-    if (box || this.boxes.has(this.label)) this.link.edit({ kind: "box", label: this.label, box });
-    else this.showBoxes();
-  }
-
-  showReply({ wanted, edits, oldest, newest }, reply, [labels, marks, picture]) {
-    const { parts, viewport } = this;
-    if (edits.length || reply.error) parts.error.textContent = reply.error;
-    if (reply.added) this.addedLabel = reply.added;
-    this.chooseAddedLabel();
-    parts.undo.disabled = !reply.can_undo;
-    parts.redo.disabled = !reply.can_redo;
-    this.boxes = new Map(reply.boxes);
-    this.locked = reply.locked;
-    this.showLocks();
-    if (wanted.axis !== this.axis) return;
-    if (picture) this.showFrame(wanted, reply, labels, marks, picture);
-    else if (labels && this.frame) {
-      for (const tile of this.frame.patch(reply.rectangle, labels, marks)) this.painter.paintPatch(viewport, this.frame, tile);
+  /** Previews a click at this point of the stage, or with null nothing. */
+  hover(point) {
+    clearTimeout(this.hoverTimer);
+    const isWanted = point && this.tool === "brush" && !this.spaceHeld && this.screen.frame && this.viewport.holds(point);
+    this.hovering = isWanted ? { point: this.toPixels(point), label: this.brushes.label, radius: this.radius } : null;
+    if (isWanted) {
+      this.hoverTimer = setTimeout(() => this.link.preview(this.hovering), HOVER_AFTER_MS);
+    } else {
+      if (this.link) this.link.hover = null;
+      this.screen.painter.hidePreview();
     }
-    this.showBoxes(this.pointers.drag?.box);
+  }
+
+  showReply({ window, edits, hover, oldest, newest }, reply, buffers) {
+    const { parts, status } = this;
+    if (edits.length || reply.error) status.showOutcome(reply);
+    if (reply.edited && oldest) this.timing = `Updated in ${Math.round(performance.now() - oldest)} ms`;
+    status.show(this.timing ?? (reply.state ? "Draw on an object" : ""));
+    if (!reply.state) return;
+    parts.undo.disabled = !reply.state.can_undo;
+    parts.redo.disabled = !reply.state.can_redo;
+    this.brushes.show(reply.state);
+    if (reply.image && !this.slices) this.showImage(reply.image);
+    if (!reply.slice || window.plane !== this.slices.place.plane) return;
+
+    this.screen.update(this.viewport, window, reply, buffers);
+    if (buffers.picture) this.contrast.show(reply.automatic_contrast);
+    if (hover && hover.label === this.hovering?.label) {
+      this.screen.showPreview(this.viewport, reply.previewed, buffers.preview, this.brushes.chosen.color);
+    }
+    parts.lockSlice.ariaPressed = reply.slice.is_locked;
+    this.boxes = reply.slice.boxes;
+    this.showBoxes();
     this.showInk();
-    if (reply.edited) this.timing = `Updated in ${Math.round(performance.now() - oldest)} ms`;
-    this.showStatus(this.timing ?? "Draw on an object");
     // For timing from outside: every pointer event up to `through` is now on the canvas.
     this.root.dispatchEvent(new CustomEvent("fastseg-update", { detail: { through: newest } }));
   }
 
-  showFrame({ ranges, axis, index, channel, contrast }, reply, labels, marks, picture) {
-    const frame = (this.frame = new Frame(ranges, picture));
-    frame.patch(reply.rectangle, labels, marks);
-    frame.shows = { axis, index, channel, contrast };
-    if (sameJson([frame.start, frame.stop], [[0, 0], this.viewport.shape])) this.overview = frame;
-    else if (!sameJson(frame.shows, this.overview?.shows)) this.overview = null;
-    this.contrast.show(reply.automatic_contrast);
-    this.repaint();
-  }
-
-  /** A new label's number and its brush come in two messages, in either order. */
-  chooseAddedLabel() {
-    if (!this.brushes.some((brush) => brush.label === this.addedLabel)) return;
-    this.chooseLabel(this.addedLabel);
-    this.addedLabel = null;
-    this.parts.labels.scrollTop = this.parts.labels.scrollHeight;
-  }
-
-  showBrushes() {
-    this.parts.labels.replaceChildren(...this.brushes.map(({ label, name, color }, position) => {
-      const chip = Object.assign(document.createElement("button"), { type: "button", value: label, textContent: name });
-      chip.title = `Label ${label}${position < 9 ? ` (key ${position + 1})` : ""}`;
-      chip.ariaPressed = label === this.label;
-      chip.style.setProperty("--color", cssColor(color));
-      chip.onclick = () => {
-        this.root.focus({ preventScroll: true });
-        this.chooseLabel(label);
-      };
-      chip.ondblclick = () => this.startRenaming();
-      return chip;
-    }));
-    this.chooseAddedLabel();
-    this.showLocks();
-    this.recolor();
-  }
-
-  showLocks() {
-    for (const chip of this.parts.labels.children) chip.classList.toggle("fastseg-locked", this.locked.includes(Number(chip.value)));
+  showImage(image) {
+    this.contrast = new Contrast(this.parts, image.channels, () => this.link.flush());
+    this.boxes = [];
+    this.slices = new Slices(this.parts, image, (isTurned) => {
+      this.hover(null);
+      if (!isTurned) return this.link.flush();
+      this.screen.clear();
+      this.boxes = [];
+      this.link.shown = undefined;
+      this.resize();
+    });
+    this.resize();
   }
 
   recolor() {
-    this.painter.setColors(this.brushes, this.parts.opacity.valueAsNumber / 100);
-    this.repaint();
+    this.screen.painter.setColors(this.brushes.all, this.parts.opacity.valueAsNumber / 100);
+    if (this.slices) this.screen.repaint(this.viewport);
   }
 
-  repaint() {
-    if (this.frame) this.painter.paint(this.viewport, this.frame, this.overview);
-    this.showBoxes();
+  /** With the one that is being dragged in place of its label's. */
+  showBoxes() {
+    const { viewport, pointers: { drag } } = this;
+    let { boxes } = this;
+    if (drag?.corners) {
+      const [a, b] = drag.corners.map((corner) => viewport.toImage(corner));
+      const rectangle = [a, b].flatMap((corner) => pair((i) => Math.round(clamp(corner[i], 0, viewport.shape[i]))));
+      boxes = [...boxes.filter(({ label }) => label !== drag.label), { label: drag.label, rectangle }];
+    }
+    this.guides.showBoxes(viewport, boxes.map((box) => ({ ...box, color: this.inkOf(box.label) })));
   }
 
-  showBoxes(draft) {
-    const { plane, axis, parts, image: { shape } } = this;
-    const boxes = draft ? new Map(this.boxes).set(this.label, [draft]) : this.boxes;
-    const index = parts.slice.valueAsNumber;
-    parts.boxes.replaceChildren(...this.brushes.flatMap(({ label, color }) => (boxes.get(label) ?? []).flatMap((box) => {
-      if (shape.length === 3 && !(box[axis] <= index && index < box[axis + 3])) return [];
-      const [[top, left], [bottom, right]] = [0, shape.length].map((at) => this.viewport.toScreen(plane.map((i) => box[at + i])));
-      const path = document.createElementNS(parts.boxes.namespaceURI, "path");
-      path.setAttribute("d", `M${left} ${top}H${right}V${bottom}H${left}z`);
-      path.style.stroke = cssColor(color);
-      return [path];
-    })));
+  /** Shows strokes ahead of a slow Python, until it has caught up. */
+  showInk(isSlow = false) {
+    if (!this.slices || !(isSlow || this.guides.isInking)) return;
+    const isHere = ({ kind, plane, index }) => kind === "stroke" && sameJson({ plane, index }, this.slices.place);
+    const strokes = this.link.unanswered.filter(isHere);
+    this.guides.showInk(this.viewport, strokes.map((stroke) => ({ ...stroke, color: this.inkOf(stroke.label) })));
   }
 
-  /** Shows the stroke ahead of a slow kernel, until it has caught up. */
-  showInk(slow = false) {
-    if (!slow && !this.inking) return;
-    const { ink, size } = this.parts;
-    const points = this.link.unansweredPoints.map((point) => this.viewport.toScreen(this.plane.map((i) => point[i] + 0.5)));
-    this.inking = points.length > 0;
-    ink.setAttribute("points", [...points, ...points.slice(-1)].map(([y, x]) => `${x},${y}`).join(" "));
-    ink.style.stroke = this.tool === "eraser" ? "white" : cssColor(this.brush.color);
-    ink.style.strokeWidth = size.value;
+  inkOf(label) {
+    return this.brushes.find(label)?.color ?? ERASER_INK;
   }
 
   showCursor() {
-    const tool = this.spaceHeld ? "pan" : this.tool;
-    const [ry, rx] = this.viewport.scale.map((scale) => Math.min(this.radius * scale, 60));
-    const half = Math.ceil(Math.max(rx, ry)) + 2;
-    const ring = (color, width) => `<ellipse cx="${half}" cy="${half}" rx="${rx}" ry="${ry}" fill="none" stroke="${color}" stroke-width="${width}"/>`;
-    const image = `<svg xmlns="http://www.w3.org/2000/svg" width="${2 * half}" height="${2 * half}">${ring("black", 3)}${ring("white", 1.5)}</svg>`;
-    const brush = `url("data:image/svg+xml,${encodeURIComponent(image)}") ${half} ${half}, crosshair`;
-    this.parts.stage.style.cursor = { pan: "grab", box: "crosshair" }[tool] ?? brush;
-  }
-
-  showStatus(text) {
-    this.status = text;
-    this.statusTimer ??= setTimeout(() => {
-      this.parts.status.textContent = this.status;
-      this.statusTimer = null;
-    }, STATUS_EVERY_MS);
+    this.hover(null);
+    if (this.slices) this.guides.showCursor(this.viewport, this.spaceHeld ? "pan" : this.tool, this.radius);
   }
 }
-
-export default {
-  render({ model, el }) {
-    const editor = new Editor(model, el.appendChild(document.createElement("div")));
-    return () => editor.observer.disconnect();
-  },
-};

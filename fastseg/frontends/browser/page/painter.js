@@ -1,14 +1,22 @@
 import { clamp, pair } from "./pairs.js";
 
+const PREVIEW_OPACITY = 0.5;
+
 export const cssColor = (rgb) => `rgb(${rgb.join(",")})`;
 const packed = ([red, green, blue], alpha) => (red | (green << 8) | (blue << 16) | ((alpha * 255) << 24)) >>> 0;
 const paler = (rgb) => rgb.map((value) => (value + 2 * 255) / 3); // Shows even on a picture of its own hue.
 
 /** Paints frames at the screen's resolution, so that outlines stay thin at any zoom. */
 export class Painter {
-  constructor(picture, overlay) {
+  constructor(picture, overlay, preview) {
     this.picture = picture.getContext("2d");
     this.overlay = overlay.getContext("2d");
+    this.preview = preview.getContext("2d");
+  }
+
+  clear() {
+    for (const context of [this.picture, this.overlay]) context.reset();
+    this.hidePreview();
   }
 
   resize(size) {
@@ -27,7 +35,7 @@ export class Painter {
     }]));
   }
 
-  /** Repaints everything. The overview fills in while a zoom or a pan waits for the kernel. */
+  /** Repaints everything. The overview fills in while a zoom or a pan waits for Python. */
   paint(viewport, frame, overview) {
     const { picture, pixels, density } = this;
     const toCanvas = (point) => viewport.toScreen(point).map((value) => value * density);
@@ -49,6 +57,31 @@ export class Painter {
       return [own, beside(-Math.round(density)), beside(Math.round(density))];
     });
     this.paintOverlay(frame, 0, 0, pixels.height, pixels.width);
+  }
+
+  /** Tints the runs that are set, on a canvas of its own with a pixel for each sample. */
+  paintPreview(viewport, frame, [top, left, bottom, right], runs, color) {
+    const { canvas } = this.preview;
+    const [height, width] = [bottom - top, right - left];
+    const pixels = new ImageData(width, height);
+    const out = new Uint32Array(pixels.data.buffer);
+    const tint = packed(paler(color), PREVIEW_OPACITY);
+    for (let run = 0, at = 0; run < runs.length; at += runs[run], run += 2) {
+      if (runs[run + 1]) out.fill(tint, at, at + runs[run]);
+    }
+    Object.assign(canvas, { width, height, hidden: false });
+    this.preview.putImageData(pixels, 0, 0);
+    const [first, last] = [[top, left], [bottom, right]].map((sample) => viewport.toScreen(frame.toImage(sample)));
+    const place = { top: first[0], left: first[1], height: last[0] - first[0], width: last[1] - first[1] };
+    for (const [name, value] of Object.entries(place)) canvas.style[name] = `${value}px`;
+  }
+
+  hidePreview() {
+    this.preview.canvas.hidden ||= true;
+  }
+
+  paintPatches(viewport, frame, rectangles) {
+    for (const rectangle of rectangles) this.paintPatch(viewport, frame, rectangle);
   }
 
   paintPatch(viewport, frame, rectangle) {

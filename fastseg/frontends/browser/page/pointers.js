@@ -2,6 +2,9 @@ import { clamp, distance, pair } from "./pairs.js";
 import { ZOOM_STEP } from "./viewport.js";
 
 const TOUCH_SLOP = 8; // How far a finger moves before it is a stroke rather than half of a pinch.
+const CLICK_SLOP = 3;
+const WHEEL_NOTCH = 50;
+const [MIDDLE, RIGHT, PEN_ERASER] = [1, 2, 5];
 
 /** Turns mouse, pen and touch events into strokes, boxes, pans and pinches. */
 export class Pointers {
@@ -9,23 +12,33 @@ export class Pointers {
     Object.assign(this, { editor, stage, down: new Map(), drag: null });
     stage.addEventListener("pointerdown", (event) => this.press(event));
     // The notebook may scroll during a drag. Measuring lays out the page, so do it only once a frame.
-    stage.addEventListener("pointermove", () => (this.corner = stage.getBoundingClientRect()));
+    stage.addEventListener("pointermove", (event) => {
+      this.corner = stage.getBoundingClientRect();
+      if (!this.drag && event.pointerType !== "touch") editor.hover(this.locate(event));
+    });
+    stage.addEventListener("pointerleave", () => editor.hover(null));
     // pointermove waits for the next frame, which would add most of a frame to every update.
     stage.addEventListener("onpointerrawupdate" in stage ? "pointerrawupdate" : "pointermove", (event) => this.move(event));
     for (const type of ["pointerup", "pointercancel", "lostpointercapture"]) {
       stage.addEventListener(type, (event) => this.release(event));
     }
     stage.addEventListener("contextmenu", (event) => {
-      if (!this.drag) return; // During a drag, it comes from a pen or a finger that has paused.
       event.preventDefault();
       event.stopPropagation();
     });
-    stage.addEventListener("wheel", (event) => {
-      if (!event.ctrlKey && !event.metaKey) return; // A plain wheel goes on scrolling the notebook.
-      event.preventDefault();
-      this.corner = stage.getBoundingClientRect();
-      editor.navigate((viewport) => viewport.zoomBy(ZOOM_STEP ** (-clamp(event.deltaY, -50, 50) / 50), this.locate(event)));
-    }, { passive: false });
+    stage.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
+  }
+
+  /** In a notebook, a plain wheel goes on scrolling the page. */
+  turnWheel(event) {
+    const { editor } = this;
+    const isPlain = !event.ctrlKey && !event.metaKey;
+    if ((isPlain && !editor.transport.ownsPage) || !editor.slices) return;
+    event.preventDefault();
+    if (isPlain && editor.slices.plane.slices > 1) return this.drag || editor.slices.step(-Math.sign(event.deltaY));
+    this.corner = this.stage.getBoundingClientRect();
+    const factor = ZOOM_STEP ** (-clamp(event.deltaY, -WHEEL_NOTCH, WHEEL_NOTCH) / WHEEL_NOTCH);
+    editor.navigate((viewport) => viewport.zoomBy(factor, this.locate(event)));
   }
 
   locate(event) {
@@ -35,20 +48,28 @@ export class Pointers {
   press(event) {
     const { editor, down } = this;
     const touch = event.pointerType === "touch";
-    if (event.button === 2 || !editor.frame) return;
+    if (!editor.screen.frame) return;
     if (this.drag?.undecided && event.pointerType === "pen") down.clear(); // That touch was a resting palm.
     else if (this.drag && !(touch && this.drag.undecided)) return;
     event.preventDefault();
-    editor.root.focus({ preventScroll: true });
+    editor.focus();
     this.stage.setPointerCapture(event.pointerId);
     this.corner = this.stage.getBoundingClientRect();
     const start = this.locate(event);
     down.set(event.pointerId, start);
-    let { tool } = editor;
-    if (event.button === 5) tool = "eraser"; // The back of a pen.
-    if (event.button === 1 || editor.spaceHeld || down.size === 2) tool = "pan";
-    this.drag = { tool, start, undecided: touch && down.size === 1 };
+    this.drag = { ...this.toolFor(event.button), start, undecided: touch && down.size === 1 };
     if (!this.drag.undecided) this.advance([start], event);
+  }
+
+  toolFor(button) {
+    const { tool, brushes, spaceHeld } = this.editor;
+    if (button === MIDDLE || spaceHeld || this.down.size === 2) return { tool: "pan" };
+    if (button === RIGHT) {
+      const { background } = brushes;
+      return background ? { tool: tool === "plain" ? tool : "brush", label: background.label } : { tool: "pan" };
+    }
+    if (button === PEN_ERASER || tool === "eraser") return { tool: "eraser", label: 0 };
+    return { tool, label: brushes.label };
   }
 
   move(event) {
@@ -69,13 +90,18 @@ export class Pointers {
     if (!down.has(event.pointerId)) return;
     const completed = event.type === "pointerup";
     if (drag.undecided && completed) this.decide(event);
-    if (drag.tool === "box") {
-      const dragged = distance(drag.start, down.get(event.pointerId)) > 3;
-      if (completed) editor.setBox(dragged ? drag.box : null);
-      else editor.showBoxes();
-    }
     down.delete(event.pointerId);
     if (!down.size) this.drag = null;
+    if (drag.corners && completed) this.finishBox(drag);
+    if (drag.corners) editor.showBoxes();
+  }
+
+  /** A click on the image removes the label's boxes. A line does nothing. */
+  finishBox({ label, corners: [start, end] }) {
+    const { editor } = this;
+    const sides = pair((i) => Math.abs(end[i] - start[i]));
+    if (Math.min(...sides) > CLICK_SLOP) editor.setBox(label, [start, end]);
+    else if (Math.max(...sides) <= CLICK_SLOP && editor.viewport.holds(start)) editor.edit({ kind: "unbox", label });
   }
 
   decide(event) {
@@ -86,8 +112,8 @@ export class Pointers {
   advance(points, event) {
     const { drag, editor } = this;
     if (drag.tool === "box") {
-      drag.box = editor.boxBetween(drag.start, points.at(-1));
-      editor.showBoxes(drag.box);
+      drag.corners = [drag.start, points.at(-1)];
+      editor.showBoxes();
     } else if (drag.tool !== "pan") {
       editor.stroke(drag, points, event.timeStamp);
     }
