@@ -1,21 +1,27 @@
-"""The kernel's half of the editor: it applies the browser's edits to a Canvas, and returns what changed."""
+"""The editor as a Jupyter widget."""
 
-import threading
-from typing import Any
+import os
+import sys
+import uuid
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+from weakref import WeakValueDictionary
 
 import anywidget
 import numpy as np
 import traitlets
 
-from ...checks import Box, spatial_layout
+from ...arrays import Array
+from ...checks import Box
+from ...editing.autosave import Autosave
 from ...editing.canvas import Canvas
-from ...editing.names import free_label, marked_labels, name_brushes
+from ...editing.saved import read_saved
+from ...editing.session import Session
+from ...io.output import check_output
 from ...io.raster import FilePath
-from ...palette import display_color
 from ..browser import PAGE, bundle
-from ..browser.display import Picture, Window, row_runs
-
-Message = dict[str, Any]
+from ..browser.desk import Desk, Message, saving_news
 
 
 class Editor(anywidget.AnyWidget):
@@ -30,52 +36,58 @@ class Editor(anywidget.AnyWidget):
     """
 
     # As text: given a path, anywidget keeps every instance alive for good, to reload it.
-    _esm = bundle("editor.js")
+    _esm = bundle("notebook.js")
     _css = (PAGE / "editor.css").read_text("utf-8")
-    _image_info = traitlets.Dict(read_only=True).tag(sync=True)
-    _brushes: traitlets.List[Message] = traitlets.List(read_only=True).tag(sync=True)
+    _key = traitlets.Unicode(read_only=True).tag(sync=True)  # by which a reloaded page knows it again
 
-    def __init__(self, image: np.ndarray, canvas: Canvas) -> None:
-        self._canvas = canvas
-        scene = canvas.scene
-        shape, mask = scene.shape, scene.grid.mask
-        _, channel_axis = spatial_layout(image.shape, scene.channel_axis, None)
-        self._picture = Picture(np.asarray(image), channel_axis, mask.reshape(shape) if mask.size else None)
-        self._background = scene.background
-        self._stroking_view = None
-        # JupyterLab delivers a widget's messages on another thread than the one that runs cells.
-        self._mutex = threading.Lock()
-        self._offer({*marked_labels(canvas.scribbles), *marked_labels(canvas.labels), *canvas.boxes}, canvas.names)
-        spacing = scene.spacing[-len(shape) :]
-        self.set_trait("_image_info", {"shape": shape, "spacing": spacing, "channels": list(self._picture.channels)})
+    _autosaving: ClassVar[WeakValueDictionary[Path, "Editor"]] = WeakValueDictionary()
+    _savers: ClassVar[WeakValueDictionary[Path, "Editor"]] = WeakValueDictionary()
+
+    def __init__(self, session: Session, autosave: FilePath | None) -> None:
+        self._session, self._desk = session, Desk(session)
+        self._saves: dict[Path, tuple[int, int]] = {}  # the session's version and the file's time at each
+        self._autosave: Autosave | None = None
+        self.set_trait("_key", uuid.uuid4().hex)
         super().__init__()
         self.on_msg(self._receive)
+        if autosave is not None:
+            path = Path(autosave).resolve()
+            self._autosave = Autosave(partial(session.save, path), lambda error: self.send(saving_news(path, error)))
+            session.on_change.append(self._autosave.touch)
+            self._autosaving[path] = self
+
+    def __repr__(self) -> str:
+        return "<fastseg editor: run this cell to draw>"
 
     @property
-    def labels(self) -> np.ndarray:
+    def labels(self) -> Array:
         """The segmentation, in the image's spatial shape."""
-        with self._mutex:
-            return self._canvas.labels.copy()
+        with self._session.mutex:
+            return self._session.canvas.labels.copy()
 
     @property
-    def scribbles(self) -> np.ndarray:
+    def scribbles(self) -> Array:
         """The marks, in the image's spatial shape. 0 is unmarked."""
-        with self._mutex:
-            return self._canvas.scribbles.copy()
+        with self._session.mutex:
+            return self._session.canvas.scribbles.copy()
 
     @property
     def boxes(self) -> dict[int, Box | list[Box]]:
         """Each boxed label's (top, left, bottom, right), half-open, or a list of them. Six numbers in a volume."""
-        with self._mutex:
-            return self._canvas.boxes
+        with self._session.mutex:
+            return self._session.canvas.boxes
 
     @property
     def names(self) -> dict[int, str]:
         """Each brush's name, by label."""
-        return {brush["label"]: brush["name"] for brush in self._brushes}
+        with self._session.mutex:
+            return self._session.names.copy()
 
     def save(self, path: FilePath) -> None:
         """Write the work to an `.npz` file as `Canvas.save` does, for `fastseg.edit(image, resume=path)`.
+
+        An editor in which nothing was drawn, as after a restart of the kernel, never replaces drawn work.
+        It shows that work instead, and says so.
 
         Examples
         --------
@@ -87,88 +99,49 @@ class Editor(anywidget.AnyWidget):
         ...     fastseg.edit(image, resume=path).names
         {1: 'Background', 2: 'cup'}
         """
-        with self._mutex:
-            self._canvas.save(path)
+        check_output(path, [".npz"])
+        session, real = self._session, Path(path).resolve()
+        if not session.is_drawn and real.exists() and real.stat().st_size and read_saved(path).is_drawn:
+            self._take_up(path)
+            version = session.version
+        else:
+            version = session.version
+            session.save(path)
+        self._saves[real] = version, real.stat().st_mtime_ns
+        self._savers[real] = self
 
-    def _offer(self, labels: set[int], names: dict[int, str]) -> None:
-        names = self._canvas.names = name_brushes(labels, names, self._background, self._canvas.scribbles.dtype)
-        brushes = [
-            {
-                "label": label,
-                "name": name,
-                "color": display_color(label),
-                "is_background": bool(label == self._background),
-            }
-            for label, name in names.items()
-        ]
-        self.set_trait("_brushes", brushes)
+    @classmethod
+    def just_saved(cls, path: FilePath, image: Array) -> "Editor | None":
+        """The open editor that shows just what this file holds. A second would leave the one on screen behind."""
+        real = Path(path).resolve()
+        editor = cls._savers.get(real)
+        if editor is None or editor.comm is None:
+            return None
+        is_current = editor._saves[real] == (editor._session.version, os.stat(path).st_mtime_ns)
+        return editor if is_current and np.array_equal(editor._session.image, image, equal_nan=True) else None
+
+    @classmethod
+    def flushed(cls, path: FilePath) -> "Editor | None":
+        """The editor that saves to this file, if any, once it has done so."""
+        editor = cls._autosaving.get(Path(path).resolve())
+        if editor is not None and editor._autosave is not None:
+            editor._autosave.flush()
+        return editor
+
+    def _take_up(self, path: FilePath) -> None:
+        try:
+            canvas = Canvas.load(path, self._session.image)
+        except ValueError as error:
+            raise ValueError(f"nothing was drawn here, so {path} is kept: choose another name ({error})") from None
+        with self._session.mutex:
+            self._session.take_up(canvas)
+        self.send({"edited": True})
+        print(
+            f"Nothing was drawn here, so the editor shows the work in {path}. Delete that to start anew.",
+            file=sys.stderr,
+        )
 
     def _receive(self, _widget: object, request: Message, _buffers: object) -> None:
-        reply: Message = {"view": request["view"], "edited": bool(request["edits"]), "error": ""}
-        buffers: list[bytes] = []
-        with self._mutex:
-            try:
-                changes = [self._try(edit, reply) for edit in request["edits"]]
-                buffers = self._draw(request, [change for change in changes if change], reply)
-            finally:
-                # The browser sends nothing more until it is answered.
-                canvas = self._canvas
-                boxes = [(label, own if isinstance(own, list) else [own]) for label, own in canvas.boxes.items()]
-                reply.update(boxes=boxes, locked=canvas.locked, can_undo=canvas.can_undo, can_redo=canvas.can_redo)
-                self.send(reply, [*buffers, bytes(request["padding"])])
-
-    def _try(self, edit: Message, reply: Message) -> tuple[slice, ...] | None:
-        """Apply an edit. A failure is shown to the user, and the edits after it still count."""
-        try:
-            return self._apply(edit, reply)
-        except Exception as error:
-            reply["error"] = str(error) or type(error).__name__
-            return None
-
-    def _apply(self, edit: Message, reply: Message) -> tuple[slice, ...] | None:
-        canvas = self._canvas
-        # A drag goes on only if no other view of this editor has come in between.
-        extend = edit.get("extend", False) and self._stroking_view == reply["view"]
-        self._stroking_view = reply["view"]
-        match edit["kind"]:
-            case "stroke" | "box" if edit["label"] in canvas.locked:
-                raise ValueError(f"{self.names[edit['label']]} is locked: press L to unlock it")
-            case "stroke":
-                return canvas.stroke(edit["points"], edit["label"], edit["radius"], extend, edit["axis"])
-            case "box":
-                return canvas.box(edit["label"], edit["box"])
-            case "lock":
-                return (canvas.unlock if edit["label"] in canvas.locked else canvas.lock)(edit["label"])
-            case "undo":
-                return canvas.undo()
-            case "redo":
-                return canvas.redo()
-            case "rename":
-                self._offer(set(), self.names | {edit["label"]: edit["name"]})
-            case "add":
-                label = free_label(self.names)
-                self._offer({label}, self.names)
-                reply["added"] = label
-        return None
-
-    def _draw(self, request: Message, changes: list[tuple[slice, ...]], reply: Message) -> list[bytes]:
-        """The labels and marks of the changed rectangle, or with the picture those of the whole window."""
-        rows, columns = (range(*each) for each in request["ranges"])
-        window = Window(request["axis"], request["index"], rows, columns)
-        if request["whole"]:
-            rectangles = [(0, 0, len(rows), len(columns))]
-        else:
-            rectangles = [rectangle for change in changes if (rectangle := window.overlap(change))]
-        if not rectangles:
-            return []
-        tops, lefts, bottoms, rights = zip(*rectangles, strict=True)
-        top, left, bottom, right = reply["rectangle"] = min(tops), min(lefts), max(bottoms), max(rights)
-        buffers = [
-            row_runs(window.sample(plane, plane.ndim)[top:bottom, left:right])
-            for plane in (self._canvas.labels, self._canvas.scribbles)
-        ]
-        if request["whole"]:
-            channel = list(self._picture.channels)[request["channel"]]
-            automatic = reply["automatic_contrast"] = self._picture.automatic_contrast(channel)
-            buffers.append(self._picture.rgba(window, channel, request["contrast"] or automatic))
-        return [buffer.tobytes() for buffer in buffers]
+        message, buffers = self._desk.answer(request)
+        padding = bytes(request["padding"])
+        self.send(message | {"buffers": list(buffers)}, [*(buffer.tobytes() for buffer in buffers.values()), padding])
