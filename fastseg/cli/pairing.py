@@ -4,11 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..io.folders import by_stem, candidates, stem_of
-from ..io.formats import extension, family_name
+from ..io.labels import label_format
 from .job import Job
-
-_LABEL_FORMATS = {"tiff": "tif", "nifti": "nii.gz", "itk": "nrrd", "dicom": "nrrd", "npy": "npy"}
-_METAIMAGE = (".mha", ".mhd")
 
 
 def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
@@ -48,7 +45,7 @@ def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
 
 def _outputs(image: Path, options: Namespace) -> dict[str, Path]:
     folder, stem = options.output.absolute(), stem_of(image)
-    own = "mha" if extension(image) in _METAIMAGE else _LABEL_FORMATS.get(family_name(image), "png")
+    own = label_format(image)
     picture = "png" if own == "png" else "tif"
     outputs = {"labels": folder / f"{stem}.{options.format or own}"}
     for name, suffix in (("overlay", picture), ("cutout", picture), ("coco", "json")):

@@ -22,6 +22,19 @@ def candidates(namesakes: list[Path]) -> list[Path]:
     return [path for path in namesakes if extension(path) in FAMILIES or path.is_dir()] or namesakes
 
 
+def only(namesakes: list[Path]) -> Path:
+    first, *others = candidates(namesakes)
+    if others:
+        raise ValueError(f"{first} and {others[0]} share a name; rename one")
+    return first
+
+
+def is_series(folder: Path) -> bool:
+    """Whether a folder is one DICOM image, and not a folder of images."""
+    kinds = {FAMILIES.get(extension(path)) for path in folder.glob("[!.]*")}
+    return _may_be_image(folder) and kinds <= {"dicom", None}
+
+
 def by_stem(folder: Path) -> dict[str, list[Path]]:
     """Its files, and its folders of DICOM, but for hidden ones and those that are known to be no images."""
     listing: dict[str, list[Path]] = {}

@@ -5,11 +5,19 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array
 from ..palette import BLACK, WHITE
-from .formats import family, read_header
+from .formats import extension, family, family_name, read_header
 from .output import check_output, replacing
 from .raster import FilePath, size_text
 
 LABEL_EXTENSIONS = (".png", ".tif", ".tiff", ".nii", ".nii.gz", ".nrrd", ".mha", ".npy")
+
+_LABEL_FORMATS = {"tiff": "tif", "nifti": "nii.gz", "itk": "nrrd", "dicom": "nrrd", "npy": "npy"}
+_METAIMAGE = (".mha", ".mhd")
+
+
+def label_format(image: FilePath) -> str:
+    """The extension, without its dot, that keeps what an image's own format does."""
+    return "mha" if extension(image) in _METAIMAGE else _LABEL_FORMATS.get(family_name(image), "png")
 
 
 def write_labels(path: FilePath, labels: ArrayLike, like: FilePath | None = None) -> None:

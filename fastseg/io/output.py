@@ -10,6 +10,8 @@ from pathlib import Path
 from .formats import extension
 from .raster import FilePath, Unusable
 
+DRAFT_PREFIX = ".fastseg-"
+
 
 def check_output(path: FilePath, extensions: Collection[str], inputs: Iterable[FilePath] = ()) -> None:
     """Refuse a path that has the wrong extension, is one of the inputs, or is not in a folder."""
@@ -37,7 +39,7 @@ def same_file(first: FilePath, second: FilePath) -> bool:
 def replacing(path: FilePath) -> Iterator[Path]:
     """Yield a temporary path that takes `path`'s place once it is whole and on disk."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".fastseg-{uuid.uuid4().hex}{extension(path)}")
+    draft = target.with_name(f"{DRAFT_PREFIX}{uuid.uuid4().hex}{extension(path)}")
     try:
         yield draft
         with draft.open("r+b") as file:
