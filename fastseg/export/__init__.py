@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..checks import check_background, check_names, check_weight
+from ..editing.names import is_background_name
+from ..editing.project import read_project
 from ..io.labels import likely_background
 from ..io.output import replacing, same_file
 from ..io.raster import FilePath
@@ -47,8 +49,8 @@ def export_dataset(
     """Write the folder `labels`, with its `images`, to the folder `output`: "coco", "coco-rle", "yolo" or "labelme".
 
     Files pair by name. Each label is one instance, and labels with the same name are of one class. A name comes
-    from `names`, else from the image's saved edits in the folder `edits` (by default `labels`), else it is
-    `default_name` or the label's number. Saved edits also stand in for a missing file of labels.
+    from `names`, else from the classes of `fastseg edit` or the image's saved edits in the folder `edits` (by default
+    `labels`), else it is `default_name` or the label's number. Saved edits also stand in for a missing file of labels.
 
     0 and `background` are left out. By default that is the background of the saved edits, or else an unnamed label
     that holds the frame of most images. Polygons may stray by `tolerance` pixels. Nothing is written unless all
@@ -68,13 +70,15 @@ def export_dataset(
         raise ValueError(f"format is {format!r}, but must be one of {', '.join(FORMATS)}")
     kind, given, background = FORMATS[format], check_names(names or {}), check_background(background)
     check_weight("tolerance", tolerance)
+    project = read_project(Path(edits or labels))
+    given = project.names | given if project else given
     folder = Path(output)
     image_folder = folder / kind.image_folder
     if same_file(folder, images) or same_file(image_folder, labels):
         raise ValueError(f"cannot write to {folder}: that would mix with the input folders; choose another")
 
     def trace(naming: Naming) -> list[_Traced]:
-        sources = read_sources(Path(labels), Path(images), Path(edits or labels), naming)
+        sources = read_sources(Path(labels), Path(images), Path(edits or labels), naming, project)
         return [_trace(source, kind.shapes(source.labels, tolerance), given, background) for source in sources]
 
     traced = trace(naming := Naming(None))
@@ -121,12 +125,12 @@ def _entry(traced: _Traced, guess: int | None, default_name: str | None) -> Entr
         for label, shape in sorted(traced.shapes.items())
         if label != background
     ]
-    instances = [each for each in named if traced.background == 0 or each.name.lower() != "background"]
+    instances = [each for each in named if traced.background == 0 or not is_background_name(each.name)]
     return Entry(exported_name(traced.image), *traced.size, instances)
 
 
 def _in_order(found: set[str], given: dict[int, str]) -> list[str]:
     """The given names first, used or not, so that exports with the same `names` number their classes alike."""
-    first = [name.strip() for _, name in sorted(given.items()) if name.strip().lower() != "background"]
+    first = [name.strip() for _, name in sorted(given.items()) if not is_background_name(name)]
     rest = sorted(found, key=lambda name: (len(name) if name.isdecimal() else float("inf"), name))
     return list(dict.fromkeys([*first, *rest]))

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from ..arrays import Array, Shape
 from ..editing.canvas import Canvas
+from ..editing.names import chosen_names, labels_in
+from ..editing.project import Project
 from ..editing.saved import read_saved
 from ..io import read_image
-from ..io.folders import by_stem, candidates, key_of
+from ..io.folders import by_stem, key_of, only
 from ..io.formats import read_header
 from ..io.labels import as_labels
 from ..io.layers import fitted, read_layer, reading
@@ -27,7 +29,8 @@ class Source(NamedTuple):
     """The one that the saved edits state."""
 
 
-def read_sources(labels: Path, images: Path, edits: Path, naming: Naming) -> Iterator[Source]:
+def read_sources(labels: Path, images: Path, edits: Path, naming: Naming, project: Project | None) -> Iterator[Source]:
+    """An image of a `project` that has no object counts only once it is done."""
     photos, label_files = by_stem(images), by_stem(labels)
     saved_files = {key_of(path): path for path in edits.iterdir() if _is_saved(path)}
     stems = sorted({*label_files, *saved_files})
@@ -36,19 +39,14 @@ def read_sources(labels: Path, images: Path, edits: Path, naming: Naming) -> Ite
     for stem in stems:
         if stem not in photos:
             raise ValueError(f"{saved_files.get(stem) or label_files[stem][0]} has no image in {images}")
-        labels_file = _only(label_files[stem]) if stem in label_files else None
-        yield _read_source(_only(photos[stem]), labels_file, saved_files.get(stem), naming)
+        labels_file = only(label_files[stem]) if stem in label_files else None
+        source = _read_source(only(photos[stem]), labels_file, saved_files.get(stem), naming)
+        if project is None or stem in project.done or labels_in(source.labels) - {source.background}:
+            yield source
 
 
 def _is_saved(path: Path) -> bool:
     return path.suffix.lower() == ".npz" and not path.name.startswith(".")
-
-
-def _only(paths: list[Path]) -> Path:
-    first, *others = candidates(paths)
-    if others:
-        raise ValueError(f"{first} and {others[0]} share a name; rename one")
-    return first
 
 
 def _read_labels(path: Path, image: Header, naming: Naming) -> Array:
@@ -85,5 +83,4 @@ def _read_source(image: Path, labels_file: Path | None, saved_file: Path | None,
         labels = as_labels(Canvas.load(saved_file, read_image(image)).labels if saved.labels is None else saved.labels)
     if saved is None:
         return Source(image, labels, {}, None)
-    names = {label: name for label, name in saved.names.items() if name.strip() not in ("", f"Label {label}")}
-    return Source(image, labels, names, saved.options.get("background"))
+    return Source(image, labels, chosen_names(saved.names), saved.options.get("background"))
