@@ -1,0 +1,1 @@
+"""`fastseg edit`: the editor in a browser window of its own."""
