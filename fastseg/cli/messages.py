@@ -24,7 +24,7 @@ def one_line(text: str) -> str:
 
 
 def say(text: str) -> None:
-    print(one_line(text))
+    print(one_line(text), flush=True)
 
 
 def warn(text: str) -> None:

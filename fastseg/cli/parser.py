@@ -11,6 +11,12 @@ from .messages import one_line
 
 _EXAMPLES = {
     "demo": ["demo -o fastseg-demo"],
+    "edit": [
+        "edit photo.jpg",
+        "edit photos --names 1=cat,2=dog",
+        "edit photos --prior rough -o work",
+        "edit scan.nii.gz",
+    ],
     "segment": [
         "segment photo.jpg strokes.png -o labels.png --overlay overlay.jpg",
         "segment photo.jpg strokes.png --background blue --cutout object.png",
@@ -51,6 +57,7 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary, add_arguments in (
         ("demo", "segment a sample photo", _add_demo),
+        ("edit", "draw on an image or a folder of them, in the browser", _add_edit),
         ("segment", "segment one image or volume", _add_segment),
         ("batch", "segment a folder, pairing images and scribbles by name", _add_batch),
         ("export", "write a folder of labels as a data set", _add_export),
@@ -73,6 +80,20 @@ def _examples(lines: list[str]) -> str:
 
 def _add_demo(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, default="fastseg-demo", metavar="DIR", help="%(default)s")
+
+
+def _add_edit(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("images", type=Path, nargs="?", metavar="IMAGE_OR_FOLDER", help="default: a sample photo")
+    add("-o", "--output", type=Path, metavar="DIR", help="where the work is saved (default: IMAGE_OR_FOLDER-fastseg)")
+    _add_names(parser)
+    add(
+        "--prior", type=Path, metavar="PATH", help="a rough mask to start from, or a folder of them named as the images"
+    )
+    add("--prior-label", type=values.label, metavar="LABEL", help="the label of all that they show (a mask's is 1)")
+    add("--background", type=values.count, metavar="LABEL", help="the background's label, if the rough masks have one")
+    add("--port", type=values.port, default=0, metavar="N", help="default: any that is free")
+    add("--no-browser", dest="browser", action="store_false", help="only print the address")
 
 
 def _add_segment(parser: ArgumentParser) -> None:
@@ -107,7 +128,15 @@ def _add_export(parser: ArgumentParser) -> None:
     add("--format", choices=("coco", "yolo", "labelme"), type=str.lower, default="coco", help="default: %(default)s")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the data set")
     add("--rle", action="store_true", help="coco: run-length masks in place of polygons")
-    add(
+    _add_names(parser)
+    add("--default-name", metavar="NAME", help="the class of the other labels (default: each its number)")
+    add("--edits", type=Path, metavar="DIR", help="saved edits, with names for the labels (default: beside those)")
+    add("--background", type=values.label, metavar="LABEL", help="the label to leave out; 0 keeps all")
+    add("--tolerance", type=float, default=0.0, metavar="PIXELS", help="how far polygons may stray, for fewer points")
+
+
+def _add_names(parser: ArgumentParser) -> None:
+    parser.add_argument(
         "--names",
         type=values.names,
         action="extend",
@@ -115,10 +144,6 @@ def _add_export(parser: ArgumentParser) -> None:
         metavar="LABEL=NAME,...",
         help="labels with the same name are instances of one class",
     )
-    add("--default-name", metavar="NAME", help="the class of the other labels (default: each its number)")
-    add("--edits", type=Path, metavar="DIR", help="saved edits, with names for the labels (default: beside those)")
-    add("--background", type=values.label, metavar="LABEL", help="the label to leave out; 0 keeps all")
-    add("--tolerance", type=float, default=0.0, metavar="PIXELS", help="how far polygons may stray, for fewer points")
 
 
 def _add_segmentation(parser: ArgumentParser, path: str) -> None:
