@@ -15,10 +15,18 @@ def pytest_ignore_collect(config):
 
 
 @pytest.fixture(scope="session")
-def lab():
-    from lab import running_lab
+def browser():
+    from .pages import running_chromium
 
-    with running_lab() as running:
+    with running_chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def lab(browser):
+    from .lab import running_lab
+
+    with running_lab(browser) as running:
         yield running
 
 

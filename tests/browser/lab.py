@@ -1,10 +1,9 @@
-"""A real JupyterLab on loopback and Chromium, for the tests, the benchmark and the screenshot."""
+"""A real JupyterLab on loopback."""
 
 import json
 import os
 import pickle
 import secrets
-import shutil
 import subprocess
 import sys
 import time
@@ -15,16 +14,9 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from jupyter_client import BlockingKernelClient
-from playwright.sync_api import sync_playwright
 
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+from .pages import PATIENCE_SECONDS, EditorPage
+
 LAB_FLAGS = [
     "--no-browser",
     "--ip=127.0.0.1",
@@ -35,15 +27,11 @@ LAB_FLAGS = [
     "--LabApp.extension_manager=readonly",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
 ]
-PATIENCE_SECONDS = 180  # The first editor may have to compile the kernels.
 
 
 @contextmanager
-def running_lab():
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    if not chromium:
-        raise RuntimeError("Chromium was not found: put `chromium` on PATH, or set CHROMIUM to its path")
-    with TemporaryDirectory() as name, sync_playwright() as playwright:
+def running_lab(browser):
+    with TemporaryDirectory() as name:
         folder = Path(name)
         settings = folder / "config/lab/user-settings/@jupyterlab/apputils-extension"
         settings.mkdir(parents=True)
@@ -56,7 +44,6 @@ def running_lab():
             server = subprocess.Popen(command, cwd=folder, env=os.environ | private, stdout=log, stderr=log)
         try:
             address = _wait_for_address(server, folder)
-            browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
             yield Lab(browser, folder, address["url"], address["token"])
         finally:
             server.terminate()
@@ -78,7 +65,7 @@ class Lab:
         self._numbers = count()
 
     @contextmanager
-    def notebook(self, **browser_options):
+    def notebook(self, url=None, **browser_options):
         name = f"notebook{next(self._numbers)}"
         kernel = {"name": "python3", "display_name": "Python 3"}
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()], metadata={"kernelspec": kernel})
@@ -86,7 +73,7 @@ class Lab:
         with self.browser.new_context(viewport={"width": 1280, "height": 1100}, **browser_options) as context:
             context.set_default_timeout(PATIENCE_SECONDS * 1000)
             page = context.new_page()
-            page.goto(f"{self.url}lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}")
+            page.goto(f"{url or self.url}lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}")
             opened = Notebook(page, self.folder)
             try:
                 yield opened
@@ -94,15 +81,14 @@ class Lab:
                 opened.close()
 
 
-class Notebook:
+class Notebook(EditorPage):
     """A notebook of one cell, open in a browser, with a second line to its kernel."""
 
     SESSION = "window.jupyterapp?.shell.currentWidget?.sessionContext"
 
     def __init__(self, page, folder):
-        self.page, self.folder = page, folder
-        self.errors = []
-        page.on("pageerror", lambda error: self.errors.append(error.stack))
+        super().__init__(page)
+        self.folder = folder
         page.wait_for_function(f"{self.SESSION}?.kernelDisplayStatus === 'idle'")
         page.locator("#jupyterlab-splash").wait_for(state="detached")
         self.command("application:toggle-left-area")
@@ -110,8 +96,6 @@ class Notebook:
         self.kernel = BlockingKernelClient(connection_file=str(folder / f"runtime/kernel-{kernel_id}.json"))
         self.kernel.load_connection_file()
         self.kernel.start_channels()
-        self.editor = page.locator(".fastseg").first
-        self.stage = self.editor.locator(".fastseg-stage")
 
     def close(self):
         self.kernel.stop_channels()
@@ -133,11 +117,6 @@ class Notebook:
             raise RuntimeError(failure.inner_text())
         self.settle()
 
-    def settle(self):
-        """Wait until the kernel has answered everything."""
-        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-        self.editor.and_(self.page.locator("[aria-busy=false]")).wait_for()
-
     def value(self, expression):
         """The value of a Python expression in the notebook's kernel."""
         self.settle()
@@ -147,23 +126,3 @@ class Notebook:
         if reply["status"] != "ok":
             raise RuntimeError(f"{reply['ename']}: {reply['evalue']}")
         return pickle.loads(path.read_bytes())
-
-    def control(self, name):
-        return self.editor.locator(f"[name={name}]")
-
-    def to_page(self, shape, zoom=1):
-        """A function from (row, col) to the page's (x, y), for an image that is fitted, then zoomed."""
-        box = self.stage.bounding_box()
-        scale = zoom * min(box["height"] / shape[0], box["width"] / shape[1])
-        return lambda row, col: (
-            box["x"] + box["width"] / 2 + (col + 0.5 - shape[1] / 2) * scale,
-            box["y"] + box["height"] / 2 + (row + 0.5 - shape[0] / 2) * scale,
-        )
-
-    def drag(self, points, steps=4, button="left"):
-        mouse = self.page.mouse
-        mouse.move(*points[0])
-        mouse.down(button=button)
-        for point in points[1:]:
-            mouse.move(*point, steps=steps)
-        mouse.up(button=button)
