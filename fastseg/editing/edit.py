@@ -1,6 +1,7 @@
 """One edit of a canvas: which of the method's proposals it takes over, and what stands in their way."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from .history import Setup
 from .holdings import held_shares
 from .locks import NO_LOCKS, Locks
 from .proposals import Posed, Proposal
-from .sheet import LABELS, MARKS, PAINTED, Sheet, Write
+from .sheet import LABELS, MARKS, PAINTED, Sheet, Write, changes_to
+from .underlay import Underlay
 
 
 class Easel(NamedTuple):
@@ -60,9 +62,16 @@ class Edit:
     """It writes to the sheet as it goes, and notes each write in a `journal` first."""
 
     def __init__(
-        self, easel: Easel, sheet: Sheet, standing: Standing, journal: list[Write], locked: Callable[[], Array]
+        self,
+        easel: Easel,
+        sheet: Sheet,
+        standing: Standing,
+        journal: list[Write],
+        locked: Callable[[], Array],
+        underlay: Underlay | None,
     ) -> None:
-        """`locked` gives the pixels that the locks of `standing` cover."""
+        """`locked` gives the pixels that the locks of `standing` cover. An `underlay` is for a drag that goes on."""
+        self._underlay = underlay
         self._scene, self._witnesses, self._is_local = easel
         self._sheet, self._journal, self._locked = sheet, journal, locked
         self._table, self._setup, self._roster, self._shown, stale, self._has_paint = standing
@@ -209,7 +218,11 @@ class Edit:
         return (changes[:, VALUE] == 0) | ~np.isin(changes[:, OLD_VALUE], self._roster.values)
 
     def _posed(self) -> Posed:
-        return Posed(self._scene, self._table, read_only(self._sheet.marks), self._setup.boxes, self._roster)
+        posed = Posed(self._scene, self._table, read_only(self._sheet.marks), self._setup.boxes, self._roster)
+        if self._underlay is None:
+            return posed
+        marked = proposals.regions_under(self._scene, changes_to(MARKS, self.writes))
+        return posed._replace(paint=partial(self._underlay.paint, marked))
 
     def _afresh(self) -> tuple[Proposal, Array]:
         """A fresh result, and the changes that would give it."""

@@ -13,6 +13,7 @@ from .edit import Easel, Edit, Standing
 from .history import History, Setup
 from .locks import Locks
 from .sheet import Sheet, Write, bounds, undoing
+from .underlay import Underlay
 
 Slices = tuple[slice, ...]
 
@@ -50,6 +51,7 @@ class Journal:
         self.easel, self.state = easel, state
         self._sheet = sheet
         self._locked: tuple[Locks, Array] | None = None
+        self._underlay: tuple[Standing, Underlay] | None = None
 
     def copy(self) -> Self:
         return type(self)(self.easel, Sheet(*(layer.copy() for layer in self.sheet())), self.state)
@@ -130,7 +132,15 @@ class Journal:
         self.state = self.state._replace(unfinished=unfinished)
         for write in unfinished:
             sheet.write(write)
-        return Edit(self.easel, sheet, standing, unfinished, self.locked_pixels)
+        return Edit(self.easel, sheet, standing, unfinished, self.locked_pixels, self._underlay_for(standing, replaced))
+
+    def _underlay_for(self, standing: Standing, replaced: Sequence[Write]) -> Underlay | None:
+        """One for as long as a drag is made anew."""
+        if not replaced:
+            self._underlay = None
+        elif self._underlay is None or self._underlay[0] is not standing:
+            self._underlay = standing, Underlay()
+        return self._underlay and self._underlay[1]
 
     def _slices(self, writes: Sequence[Write], replaced: Sequence[Write]) -> Slices:
         depth, height, width = self._sheet.labels.shape

@@ -1,6 +1,7 @@
 """What the method would make of a canvas. Each proposal is painted only where it can matter."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,10 @@ from ..scene import Scene
 from .areas import flag_regions, parts_where, tile_area, widen_to_unshared
 
 
+def _paint_anew(_question: object, *arguments: Any) -> Array:
+    return paint_tiles(*arguments)
+
+
 class Posed(NamedTuple):
     """A canvas as the method sees it."""
 
@@ -28,6 +33,7 @@ class Posed(NamedTuple):
     marks: Array
     boxes: BoxMap
     roster: Roster
+    paint: Callable[..., Array] = _paint_anew  # or as `Underlay.paint`
 
 
 class Proposal(NamedTuple):
@@ -46,7 +52,8 @@ def afresh(posed: Posed, earlier: Shown | None, stale: Array) -> tuple[Proposal,
     shown = Shown.of(prompts, labels, details)
     changed = shown.changed_since(earlier, stale[:-1])
     flags = tile_flags(scene.grid, PLAIN) if changed is None else flags_near(scene.grid, changed)
-    return Proposal(paint_tiles(scene, prompts, labels, details, flags), tile_area(scene.grid, flags)), shown
+    painted = posed.paint("afresh", scene, prompts, labels, details, flags)
+    return Proposal(painted, tile_area(scene.grid, flags)), shown
 
 
 def within(posed: Posed, area: Array) -> Proposal:
@@ -57,7 +64,7 @@ def within(posed: Posed, area: Array) -> Proposal:
     boxes, roster = _boxes_near(posed, area)
     prompts = scene.prompts(posed.table, posed.marks, boxes, roster)
     labels = scene.solve(prompts).label
-    flags = flags_near(scene.grid, _regions_under(scene, area))
+    flags = flags_near(scene.grid, regions_under(scene, area))
     painted = paint_tiles(scene, prompts, labels, trace_details(scene, prompts, labels), flags)
     return Proposal(painted, parts_where(area, scene.grid.mask, True) if scene.grid.mask.size else area)
 
@@ -87,7 +94,7 @@ def _boxes_near(posed: Posed, area: Array) -> tuple[BoxMap, Roster]:
 def is_established(scene: Scene, stroke: Array, held: Array) -> bool:
     """Whether a stroke's label has `held` anything so far, on those islands of the mask that the stroke touches."""
     island = scene.graph.island
-    return bool((held if island is None else held[np.isin(island, island[_regions_under(scene, stroke)])]).any())
+    return bool((held if island is None else held[np.isin(island, island[regions_under(scene, stroke)])]).any())
 
 
 def correction(posed: Posed, stroke: Array, value: int, held: Array) -> Proposal:
@@ -96,7 +103,7 @@ def correction(posed: Posed, stroke: Array, value: int, held: Array) -> Proposal
     It is a question of that label against all others, so no box is solved again, and only its value means anything.
     """
     scene = posed.scene
-    is_changed = _regions_under(scene, stroke)
+    is_changed = regions_under(scene, stroke)
     news = is_changed.nonzero()[0]
     prompts = _correction_prompts(posed, news, value, held)
     assert prompts.draft is not None
@@ -105,7 +112,8 @@ def correction(posed: Posed, stroke: Array, value: int, held: Array) -> Proposal
 
     details = trace_details(scene, prompts, labels)
     flags = flags_near(scene.grid, is_changed | (details.digest != 0))
-    return Proposal(paint_tiles(scene, prompts, labels, details, flags), tile_area(scene.grid, flags))
+    painted = posed.paint(("correction", value), scene, prompts, labels, details, flags)
+    return Proposal(painted, tile_area(scene.grid, flags))
 
 
 def _correction_prompts(posed: Posed, news: Array, value: int, held: Array) -> Prompts:
@@ -125,7 +133,7 @@ def _correction_prompts(posed: Posed, news: Array, value: int, held: Array) -> P
     return prompts
 
 
-def _regions_under(scene: Scene, runs: Array) -> Array:
+def regions_under(scene: Scene, runs: Array) -> Array:
     flags = np.zeros(len(scene.graph.size) + 1, bool)
     flag_regions(scene.grid, runs, flags)
     return flags[:-1]

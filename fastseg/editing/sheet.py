@@ -37,10 +37,10 @@ def bounds(writes: Sequence[Write], replaced: Sequence[Write], shape: Triple) ->
     """Three starts and three stops around the marks and labels that differ once `writes` have `replaced` others."""
     corners = np.array((*shape, 0, 0, 0))
     for layer in (MARKS, LABELS):
-        widen_to_unshared(_changes_to(layer, writes), _changes_to(layer, replaced), shape, corners)
+        widen_to_unshared(changes_to(layer, writes), changes_to(layer, replaced), shape, corners)
     return corners.tolist() if corners[-1] else [0] * 6
 
 
-def _changes_to(layer: int, writes: Sequence[Write]) -> Array:
+def changes_to(layer: int, writes: Sequence[Write]) -> Array:
     own = [write.changes for write in writes if write.layer == layer] or [NO_CHANGES]
     return own[0] if len(own) == 1 else np.concatenate(own)

@@ -54,11 +54,18 @@ def paint_softly(scene: Scene, prompts: Prompts, labels: Array) -> tuple[Array, 
 
 
 def paint_tiles(
-    scene: Scene, prompts: Prompts, labels: Array, details: Details, flags: Array, doubts: Doubts | None = None
+    scene: Scene,
+    prompts: Prompts,
+    labels: Array,
+    details: Details,
+    flags: Array,
+    doubts: Doubts | None = None,
+    out: Array | None = None,
 ) -> Array:
-    """Regions → cells → pixels, and then the band, the details and the fences. Other tiles are undefined."""
+    """Regions → cells → pixels, and then the band, the details and the fences. Other tiles of `out` stay."""
     grid, graph, weights = scene.grid, scene.graph, scene.method.tuning
-    values, out = prompts.painted_values(), np.empty_like(prompts.marks.image)
+    values = prompts.painted_values()
+    out = np.empty_like(prompts.marks.image) if out is None else out
     if not flags.any():
         return out
     if prompts.fences is not None:  # the boxes of one value have no boundary between them
