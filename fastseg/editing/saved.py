@@ -53,8 +53,12 @@ def write_saved(path: FilePath, saved: Saved) -> None:
     check_output(path, [".npz"])
     arrays: dict[str, Any] = {}
     contents = json.dumps(_packed(saved._asdict(), "", arrays))
-    with replacing(path) as draft:
-        np.savez_compressed(draft, fastseg_session_version=VERSION, contents=contents, **arrays)
+    members = {"fastseg_session_version": VERSION, "contents": contents, **arrays}
+    # As `savez_compressed` does, but in half the time: an editor saves while its user draws.
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, value in members.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(value), allow_pickle=False)
 
 
 def read_saved(path: FilePath) -> Saved:

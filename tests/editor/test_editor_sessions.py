@@ -42,12 +42,12 @@ def test_numpy_alone_reads_a_session(saved):
 
 
 def test_a_full_disk_leaves_the_old_session_whole(saved, monkeypatch):
-    def fill_the_disk(path, **_):
-        path.write_bytes(b"PK")
+    def fill_the_disk(member, *_, **__):
+        member.write(b"NUMPY")
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = saved.read_bytes()
-    monkeypatch.setattr(np, "savez_compressed", fill_the_disk)
+    monkeypatch.setattr(np.lib.format, "write_array", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
         fastseg.edit(IMAGE).save(saved)
     assert saved.read_bytes() == before
