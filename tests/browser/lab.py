@@ -104,6 +104,18 @@ class Notebook(EditorPage):
     def command(self, name):
         self.page.evaluate("async (name) => { await jupyterapp.commands.execute(name); }", name)
 
+    def restart(self):
+        self.page.evaluate(f"{self.SESSION}.restartKernel()")
+        self.page.wait_for_function(f"{self.SESSION}.kernelDisplayStatus === 'idle'")
+
+    def run_below(self, code):
+        """Run `code` in a new cell."""
+        self.command("notebook:insert-cell-below")
+        self.page.evaluate(
+            "(code) => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(code)", code
+        )
+        self.command("notebook:run-cell")
+
     def show(self, code):
         """Run `code` as the cell, and wait for the editor that it shows."""
         self.page.evaluate(

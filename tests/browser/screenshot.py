@@ -3,6 +3,7 @@
 import sys
 
 from .lab import running_lab
+from .pages import running_chromium
 
 CELL = """import fastseg, skimage.data
 fastseg.edit(skimage.data.coffee(), names={3: "cup", 4: "spoon", 5: "saucer"})"""
@@ -20,7 +21,7 @@ STROKES = [
 
 if __name__ == "__main__":
     path, theme = [*sys.argv[1:], "light"][:2]
-    with running_lab() as lab, lab.notebook(color_scheme=theme) as notebook:
+    with running_chromium() as browser, running_lab(browser) as lab, lab.notebook(color_scheme=theme) as notebook:
         notebook.show(CELL)
         notebook.editor.focus()
         to_page = notebook.to_page((400, 600))

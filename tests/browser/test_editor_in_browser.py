@@ -6,23 +6,32 @@ import numpy as np
 import pytest
 
 import fastseg
-from fastseg.palette import display_color
 
-SHAPE = (240, 320)
-ROWS, COLUMNS = np.indices(SHAPE)
-DISC = np.hypot(ROWS - 120, COLUMNS - 110) < 50
-SQUARE = (abs(ROWS - 120) < 35) & (abs(COLUMNS - 240) < 35)
-IMAGE = np.select([DISC[..., None], SQUARE[..., None]], [(230, 60, 40), (40, 90, 230)], (60, 110, 60))
-IMAGE = (IMAGE + np.random.default_rng(0).integers(0, 12, IMAGE.shape)).astype(np.uint8)
-IN_DISC = [(100, 90), (140, 110), (105, 135)]
-IN_SQUARE = [(105, 230), (135, 250)]
-ON_GROUND = [(20, 20), (25, 300)]
-BRUSH_SCREEN_RADIUS = 5
+from .drawing import (
+    DISC,
+    IMAGE,
+    IN_DISC,
+    IN_SQUARE,
+    ON_GROUND,
+    SHAPE,
+    SQUARE,
+    assert_stroke,
+    chip_color,
+    dispatch,
+    distance_to,
+    draw,
+    iou,
+    on_screen,
+    overlay_of,
+    show,
+    touch,
+)
+
 SLOW_KERNEL = """
 import os, time
 requests = []
 def wait_for_go(widget, request, buffers):
-    if request["edits"]:
+    if request.get("edits"):
         requests.append(request)
         while not os.path.exists("go"):
             time.sleep(0.01)
@@ -30,76 +39,6 @@ def wait_for_go(widget, request, buffers):
 editor.on_msg(editor._receive, remove=True)
 editor.on_msg(wait_for_go)
 """
-
-
-def show(notebook, image=IMAGE, arguments="", then=""):
-    np.save(notebook.folder / "image.npy", image)
-    call = f"fastseg.edit(numpy.load('image.npy'), {arguments})"
-    notebook.show(f"import fastseg, numpy\neditor = {call}\n{then}\neditor")
-    notebook.editor.focus()
-
-
-def draw(notebook, points, key=None, shape=SHAPE, zoom=1, **how):
-    if key:
-        notebook.page.keyboard.press(key)
-    to_page = notebook.to_page(shape, zoom)
-    notebook.drag([to_page(*point) for point in points], **how)
-
-
-def distance_to(points, shape=SHAPE):
-    pixels = np.moveaxis(np.indices(shape), 0, -1)
-    distances = []
-    for start, end in itertools.pairwise(np.array(points, float)):
-        along = np.clip((pixels - start) @ (end - start) / np.sum((end - start) ** 2), 0, 1)
-        distances.append(np.linalg.norm(pixels - start - along[..., None] * (end - start), axis=-1))
-    return np.min(distances, axis=0)
-
-
-def assert_stroke(notebook, marked, points, zoom=1):
-    to_page = notebook.to_page(marked.shape, zoom)
-    radius = BRUSH_SCREEN_RADIUS / (to_page(0, 1)[0] - to_page(0, 0)[0])
-    distance = distance_to(points, marked.shape)
-    assert marked[distance < radius - 0.3].all()
-    assert not marked[distance > radius + 0.8].any()
-
-
-def iou(a, b):
-    return (a & b).sum() / (a | b).sum()
-
-
-def on_screen(notebook, layer, points, shape=SHAPE, zoom=1):
-    """The RGBA that a canvas holds at each (row, col) of the image."""
-    to_page, box = notebook.to_page(shape, zoom), notebook.stage.bounding_box()
-    notebook.settle()
-    read = "(canvas, all) => all.map((at) => [...canvas.getContext('2d').getImageData(...at, 1, 1).data])"
-    offsets = [(int(x - box["x"]), int(y - box["y"])) for x, y in itertools.starmap(to_page, points)]
-    return np.array(notebook.editor.locator(f"[data-part={layer}]").evaluate(read, offsets))
-
-
-def overlay_of(editor):
-    return editor.locator("[data-part=overlay]").evaluate("(canvas) => canvas.toDataURL()")
-
-
-def dispatch(notebook, method, **parameters):
-    devtools = notebook.page.context.new_cdp_session(notebook.page)
-    try:
-        for event in parameters.pop("events"):
-            devtools.send(method, parameters | event)
-    finally:
-        devtools.detach()
-
-
-def touch(notebook, *moments):
-    """Each moment holds the (row, col) of every finger."""
-    to_page = notebook.to_page(SHAPE)
-    events = [
-        {
-            "type": "touchMove" if index else "touchStart",
-            "touchPoints": [dict(zip("xy", to_page(*finger), strict=True)) for finger in fingers],
-        }
-        for index, fingers in enumerate(moments)
-    ]
-    dispatch(notebook, "Input.dispatchTouchEvent", events=[*events, {"type": "touchEnd", "touchPoints": []}])
 
 
 def test_draw_erase_undo_zoom_and_draw_again(notebook):
@@ -135,8 +74,8 @@ def test_draw_erase_undo_zoom_and_draw_again(notebook):
     assert np.array_equal(labels, fastseg.segment(IMAGE, marks, background=1))
     assert iou(labels == 3, SQUARE) > 0.95
     disc, square, ground = on_screen(notebook, "overlay", [(120, 150), (145, 215), (120, 182)], zoom=2.25)
-    assert disc == pytest.approx([*display_color(2), 102], abs=2)
-    assert square == pytest.approx([*display_color(3), 102], abs=2)
+    assert disc == pytest.approx([*chip_color(notebook, "Label 2"), 102], abs=2)
+    assert square == pytest.approx([*chip_color(notebook, "Label 3"), 102], abs=2)
     assert ground[3] == 0
 
 
@@ -249,7 +188,7 @@ def test_box_lock_and_remove_the_box(notebook):
 
 def test_names_stay_text_and_keys_stay_in_the_editor(notebook):
     given, typed = "<img src=x onerror=alert(1)>", "<b>bé & x</b> dd"
-    show(notebook, arguments=f"names={{1: {given!r}}}")
+    show(notebook, arguments=f"names={{1: {given!r}}}, background=1")
     notebook.page.keyboard.press("r")
     notebook.page.keyboard.type(f"{typed}\n")
     assert notebook.value("editor.names") == {1: given, 2: typed}
@@ -320,7 +259,7 @@ def test_an_image_larger_than_the_screen(notebook):
 
 def test_a_second_view_follows_the_first(notebook):
     notebook.show("import fastseg, numpy\neditor = fastseg.edit(numpy.eye(240, 320))\ndisplay(editor, editor)")
-    second = notebook.page.locator(".fastseg").nth(1)
+    second = notebook.page.locator(".fastseg[tabindex]").nth(1)
     notebook.stage.scroll_into_view_if_needed()
     blank = overlay_of(notebook.editor)
     draw(notebook, IN_DISC)
@@ -343,3 +282,51 @@ def test_drawing_takes_the_keyboard_from_another_cell(lab):
         assert not notebook.value("editor.scribbles").any()
         assert notebook.page.locator(".jp-Cell").count() == 2
         assert other.inner_text() == "kept"
+
+
+def test_a_preview_shows_what_a_click_would_give_and_changes_nothing(notebook):
+    show(notebook)
+    notebook.page.mouse.move(*notebook.to_page(SHAPE)(120, 110))
+    preview = notebook.part("preview")
+    preview.wait_for()
+    shown, corner = preview.bounding_box(), notebook.to_page(SHAPE)(70.5, 60.5)
+    assert (shown["x"], shown["y"]) == pytest.approx(corner, abs=5)
+    tinted = (
+        "(c) => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.filter((v, i) => i % 4 == 3 && v).length"
+    )
+    area = preview.evaluate(tinted)
+    assert not notebook.value("editor.labels").any()
+    draw(notebook, [(120, 110)])
+    assert (notebook.value("editor.labels") == 2).sum() == area
+    assert preview.is_hidden()
+
+
+def test_right_click_plain_brush_solving_afresh_and_deleting(notebook):
+    show(notebook, arguments="names={2: 'disc', 3: 'square'}")
+    draw(notebook, IN_DISC)
+    draw(notebook, ON_GROUND, button="right")
+    assert notebook.page.locator(".lm-Menu").count() == 0
+    assert_stroke(notebook, notebook.value("editor.scribbles") == 1, ON_GROUND)
+    notebook.page.keyboard.press("3")
+    draw(notebook, IN_SQUARE, key="p")
+    assert_stroke(notebook, notebook.value("editor.labels") == 3, IN_SQUARE)
+
+    notebook.control("delete").click()
+    assert 3 not in notebook.value("editor.labels")
+    assert notebook.chips.all_inner_texts() == ["Background", "disc"]
+
+    draw(notebook, [(120, 110)], key="b", button="right")
+    draw(notebook, [(220, 250)])
+    local = notebook.value("editor.labels")
+    notebook.control("resolve").click()
+    marks, labels = notebook.value("editor.scribbles, editor.labels")
+    assert np.array_equal(labels, fastseg.segment(IMAGE, marks, background=1))
+    assert not np.array_equal(labels, local)
+
+
+def test_the_zoom_is_a_percentage(notebook):
+    show(notebook)
+    fitted = notebook.stage.bounding_box()["height"] / SHAPE[0]
+    assert notebook.control("zoom").inner_text() == f"{fitted:.0%}"
+    notebook.page.keyboard.press("+")
+    assert float(notebook.control("zoom").inner_text()[:-1]) == pytest.approx(150 * fitted, abs=0.5)
