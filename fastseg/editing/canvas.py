@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
@@ -265,7 +266,7 @@ class Canvas:
 
     def contents(self) -> "Saved":
         """What `save` writes. Its arrays are views, which later edits change."""
-        from .saved import Saved, options_of, thumbnail_of
+        from .saved import Saved, options_of
 
         history = self._journal.state.history
         own = {
@@ -283,7 +284,7 @@ class Canvas:
             painted=self.painted,
             locked=self.locked,
             locked_slices=self.locked_slices,
-            thumbnail=thumbnail_of(self.scene.grid.levels),
+            thumbnail=self._thumbnail,
         )
 
     @classmethod
@@ -322,6 +323,12 @@ class Canvas:
         setup = state.standing.setup._replace(locks=Locks(frozenset(map(self._label, locked)), frozenset(slices)))
         standing = state.standing._replace(setup=setup, shown=None, has_paint=bool(painted.any()))
         self._journal.state = state._replace(standing=standing)
+
+    @cached_property
+    def _thumbnail(self) -> Array:
+        from .saved import thumbnail_of
+
+        return thumbnail_of(self.scene.grid.levels)
 
     @property
     def _locks(self) -> Locks:

@@ -1,8 +1,8 @@
 """`Session`: what an editor does, with no toolkit in it."""
 
-import copy
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -169,9 +169,16 @@ class Session:
     def save(self, path: FilePath) -> Saved:
         """Write the work as it stands. Edits wait only while it is copied."""
         with self._writing:
+            canvas = self.canvas
             with self.mutex:
-                canvas, is_drawn = copy.copy(self.canvas), self.is_drawn
-            saved = canvas.contents()._replace(is_drawn=is_drawn)
+                layers: dict[str, Any] = {name: getattr(canvas, name) for name in ("scribbles", "labels", "painted")}
+            # Touching new memory takes several times as long as the copy, so that is done first.
+            layers = {name: np.ones_like(view) for name, view in layers.items()}
+            with self.mutex:
+                saved = canvas.contents()
+                for name, layer in layers.items():
+                    np.copyto(layer, getattr(saved, name))
+                saved = saved._replace(**layers, is_drawn=self.is_drawn)
             write_saved(path, saved)
         return saved
 
