@@ -123,11 +123,11 @@ class _Socket(_Guarded, WebSocketHandler):
         self.server.views.discard(self)
 
     async def on_message(self, text: str | bytes) -> None:
-        server = self.server
-        reply = await asyncio.wrap_future(server.worker.submit(server.workspace.answer, json.loads(text)))
+        server, request = self.server, json.loads(text)
+        reply = await asyncio.wrap_future(server.worker.submit(server.workspace.answer, request))
         self.tell(_packed(reply))
         if reply.message.get("edited"):
-            server.tell_all({"edited": True}, but=self)
+            server.tell_all({"edited": True, "of": request["image"]}, but=self)
 
     def tell(self, packed: bytes) -> None:
         with suppress(WebSocketClosedError):  # the page asks again

@@ -23,7 +23,7 @@ const socket = new Socket(`ws://${location.host}/socket?token=${encodeURICompone
   received(message, buffers) {
     if (message.images) album.showImages(message.images);
     else if (message.progress) album.showProgress(message.progress);
-    else editor.link.receive(message, buffers);
+    else if ((message.of ?? album.index) === album.index) editor.link.receive(message, buffers);
   },
 });
 editor.focus();
