@@ -31,7 +31,9 @@ def subject_of(image: ArrayLike | FilePath, options: Mapping[str, Any]) -> Subje
     if not isinstance(image, str | os.PathLike):
         return Subject(as_image(image), None, dict(options))
     header, pixels = read_header(image), read_image(image)
-    own = {"channel_axis": channel_axis_of(pixels, header), "spacing": header.spacing}
+    own: dict[str, Any] = {"channel_axis": channel_axis_of(pixels, header)} if header.names_axes else {}
+    if header.spacing:
+        own["spacing"] = header.spacing
     return Subject(pixels, header, own | dict(options))
 
 
