@@ -42,7 +42,8 @@ def run(options: Namespace) -> int:
         workspace = Workspace(items, folder, _project(folder, options), options.prior_label)
         server = Server(workspace, options.port)
         _open_first(workspace)
-        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             asyncio.run(server.serve(lambda: _greet(server, options.browser)))
         workspace.flush()

@@ -1,7 +1,6 @@
 """`fastseg edit` as a real process, with a real browser."""
 
 import http.client
-import signal
 import subprocess
 import sys
 import time
@@ -41,7 +40,7 @@ def saved(photos, member="scribbles"):
 
 def stop(server, opened):
     opened.settle()
-    server.send_signal(signal.SIGINT)
+    server.terminate()
     assert server.wait() == 0
 
 
