@@ -95,6 +95,14 @@ def test_an_image_without_objects_is_exported_only_once_it_is_done(start):
     assert exported(workspace.folder / "coco") == {"c.png": []}
 
 
+def test_an_export_keeps_nothing_of_an_image_that_has_lost_its_objects(start):
+    workspace, export = start(), {"kind": "export", "format": "yolo"}
+    for image in (0, 1):
+        send(workspace, image, stroke(1, (30, 20)), export)
+    send(workspace, 0, delete(1), export)
+    assert sorted(path.name for path in workspace.folder.glob("yolo/*/*")) == ["b.png", "b.txt"]
+
+
 def test_a_class_is_deleted_only_with_its_last_image(start):
     workspace = start()
     for image in (0, 1):

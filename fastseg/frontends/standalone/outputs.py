@@ -6,10 +6,12 @@ import numpy as np
 
 from ...arrays import Array
 from ...checks import check_image
+from ...editing.project import Project
 from ...editing.session import Session
 from ...export import export_dataset
+from ...export.formats import FORMATS
 from ...io import write_cutout, write_labels
-from ...io.folders import stem_of
+from ...io.folders import key_of, stem_of
 from ...io.labels import label_format
 
 
@@ -29,9 +31,15 @@ def save_cutout(session: Session, image: Path, folder: Path) -> str:
     return f"Saved the cut-out as {path}"
 
 
-def export(images: Path, folder: Path, format: str) -> str:
-    if not any(folder.glob("[!.]*.npz")):
+def export(images: Path, folder: Path, project: Project, format: str) -> str:
+    if format not in FORMATS:
+        raise ValueError(f"there is no format {format!r}")
+    if not (project.objects or project.done):
         raise ValueError("There is nothing to export: draw on an image first")
+    emptied = set(map(key_of, folder.glob("*.npz"))) - {*project.objects, *project.done}
+    for path in (folder / format).rglob("*.*"):
+        if key_of(path) in emptied:  # since an earlier export, and so left out of this one
+            path.unlink()
     exported = export_dataset(folder, images, folder / format, format)
     return f"Exported to {folder / format}: {exported.images} images, {sum(exported.instances.values())} instances"
 

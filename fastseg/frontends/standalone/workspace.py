@@ -145,7 +145,7 @@ class Workspace:
 
     def _export(self, edit: Message) -> str:
         self.flush()
-        return outputs.export(self.items[0].image.parent, self.folder, edit["format"])
+        return outputs.export(self.items[0].image.parent, self.folder, self._project, edit["format"])
 
     def _progress(self) -> Message:
         done, begun = set(self._project.done), self._project.objects
