@@ -1,17 +1,6 @@
-"""These tests need JupyterLab, Playwright and Chromium, so they run only by name: `pytest tests/browser`."""
-
-from pathlib import Path
-
 import pytest
 
-HERE = Path(__file__).resolve().parent
-
 collect_ignore = ["screenshot.py"]  # a script
-
-
-def pytest_ignore_collect(config):
-    named = (Path(config.invocation_params.dir, argument).resolve() for argument in config.args)
-    return None if any(path.is_relative_to(HERE) for path in named) else True
 
 
 @pytest.fixture(scope="session")
