@@ -146,19 +146,18 @@ class Session:
         return self._drawn(self.canvas.remove(label)) if self.uses(label) else None
 
     def delete(self, label: int) -> Slices | None:
-        """Clear a label, and drop its brush. Undo brings both back."""
+        """Clear a label, and drop its brush if it is one of several objects. Undo brings both back."""
         changed = self.clear(label)
-        if label != self.background and label in self.names:
+        if {label} < self.names.keys() - {self.background}:
             name = self.names.pop(label)
             if changed is not None:
                 self._deleted[label] = name
-            self._offer(())
             self._changed()
         return changed
 
     def uses(self, label: int, where: Slices = ()) -> bool:
         canvas = self.canvas
-        return label in canvas.boxes or label in canvas.labels[where] or label in canvas.scribbles[where]
+        return label in self._prompted() or label in canvas.labels[where] or label in canvas.scribbles[where]
 
     def take_up(self, canvas: Canvas) -> None:
         """Go on with other work on the same image."""
@@ -186,9 +185,12 @@ class Session:
         self.canvas = canvas
         self._deleted: dict[int, str] = {}
         self._approach = None
-        sketch = canvas.scene.sketch
-        sketched = set(sketch.values if sketch else ()) - set(canvas.locked)
-        self._offer({*labels_in(canvas.scribbles), *labels_in(canvas.labels), *canvas.boxes, *sketched})
+        self._offer({*labels_in(canvas.scribbles), *labels_in(canvas.labels), *self._prompted()})
+
+    def _prompted(self) -> set[int]:
+        """The labels that a box or the prior may give pixels to."""
+        canvas, sketch = self.canvas, self.canvas.scene.sketch
+        return {*canvas.boxes, *(set(sketch.values if sketch else ()) - set(canvas.locked))}
 
     def _offer(self, labels: Collection[int]) -> None:
         """Give these labels brushes too, and see that there is one for an object."""

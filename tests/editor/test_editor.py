@@ -228,6 +228,11 @@ def test_a_deleted_label_stays_gone_until_undo(start):
     assert np.array_equal(editor.labels, before)
 
 
+def test_the_only_object_keeps_its_number_when_it_is_deleted():
+    View(editor := fastseg.edit(IMAGE)).send(stroke(2, (30, 20)), delete(2))
+    assert editor.names == {1: "Background", 2: "Label 2"} and not editor.labels.any()
+
+
 def test_a_locked_slice_says_so():
     view = View(editor := fastseg.edit(np.zeros((5, 60, 80))))
     reply = view.send({"kind": "lockSlice", "plane": 0, "index": 0}, stroke(2, (9, 9)))

@@ -106,7 +106,7 @@ def test_an_export_keeps_nothing_of_an_image_that_has_lost_its_objects(start):
 def test_a_class_is_deleted_only_with_its_last_image(start):
     workspace = start()
     for image in (0, 1):
-        send(workspace, image, name(2, "cat"), stroke(2, (30, 20)))
+        send(workspace, image, name(1, "dog"), name(2, "cat"), stroke(2, (30, 20)))
     reply = send(workspace, 0, delete(2))
     assert names_in(reply)[2] == "cat" and "stays in the list" in reply["notice"]
     assert not workspace.desk(0).session.canvas.labels.any()
