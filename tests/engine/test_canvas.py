@@ -213,3 +213,17 @@ def test_canvases_start_from_one_segmenter_and_keep_its_options():
         fastseg.Canvas(segmenter, regions=9)
     with pytest.raises(ValueError, match="scribbles has shape"):
         fastseg.Canvas(segmenter, scribbles.T)
+
+
+@pytest.mark.parametrize("method", ["fused", "lgc"])
+def test_every_piece_of_a_long_drag_leaves_what_the_drag_so_far_would(method):
+    canvas = fastseg.Canvas(PHOTO.repeat(2, axis=0).repeat(2, axis=1), background=1, method=method)
+    paths = [np.linspace((60, 300), (500, 450), 20), np.linspace((30, 20), (560, 200), 20)]
+    for label, points in [(2, paths[0]), (1, paths[1]), (2, paths[1][::-1] + 40), (0, paths[0])]:
+        before = copy.copy(canvas)
+        for count, point in enumerate(points, 1):
+            canvas.preview([(300, 700)], label, extend=count > 1)  # which must leave no trace in the next piece
+            canvas.stroke([point], label, extend=count > 1)
+            whole = copy.copy(before)
+            whole.stroke(points[:count], label)
+            assert_array_equal(canvas.labels, whole.labels)
