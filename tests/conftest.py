@@ -4,6 +4,8 @@ from pathlib import Path
 
 BY_NAME = [Path(__file__).resolve().with_name(name) for name in ("browser", "napari_plugin")]
 
+collect_ignore = ["conftest.py"]  # As a module with doctests, it would clash with its namesakes.
+
 
 def pytest_ignore_collect(collection_path, config):
     if collection_path not in BY_NAME:
