@@ -35,7 +35,7 @@ def read_project(folder: Path) -> Project | None:
             return project
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: {error}") from None
-    raise ValueError(f"{path} is a version {version} file, but this fastseg reads up to {VERSION}: upgrade it")
+    raise ValueError(f"{path} is a version {version!r} file, but this fastseg reads up to {VERSION}: upgrade it")
 
 
 def write_project(folder: Path, project: Project) -> None:

@@ -8,7 +8,7 @@ const PADDING = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) 
 const LATEST = `fastseg-latest-${location.pathname}`;
 const LOST_AFTER_MS = 2500;
 const GONE = "This editor is closed, or its kernel was restarted: run the cell again.";
-const LOST = "An editor is still open in the kernel, but its cell was not saved. Running that cell would start anew. "
+const LOST = "An editor is still open in the kernel, but no cell shows it. Running its own cell again would start anew. "
   + "To get it back, show it here, or run its variable (such as editor) in a new cell.";
 
 /** Shows the editor in `root`. Returns how to close it. */
