@@ -38,7 +38,7 @@ export class Editor {
     this.link?.close();
     this.slices = this.timing = null;
     this.screen.clear();
-    this.status.showOutcome({ error: "", notice: "" });
+    this.status.clear();
     this.link = new Link(this.transport, key, this);
     this.link.start();
   }

@@ -24,7 +24,12 @@ export class Status {
 
   showOutcome({ error, notice }) {
     this.parts.error.textContent = error;
-    this.showNotice(notice);
+    if (notice || error) this.showNotice(notice);
+  }
+
+  clear() {
+    this.parts.error.textContent = "";
+    this.showNotice("");
   }
 
   showSaved({ place, error }) {
