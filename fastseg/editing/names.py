@@ -17,7 +17,7 @@ MAX_LABEL = 2**32 - 1
 
 
 def labels_in(layer: Array) -> set[int]:
-    return set(distinct(layer).tolist()) - {0}
+    return set(distinct(layer).tolist()) - {0} if layer.size else set()
 
 
 def free_label(taken: Collection[int]) -> int:
@@ -48,7 +48,7 @@ def objects_of(prior: GivenPrior | None) -> set[int]:
     labels = np.ceil(as_numbers("prior", prior))
     if labels.all() and labels.max(initial=0) > 1:
         return set()
-    return {int(label) for label in np.unique(labels[np.isfinite(labels) & (labels != 0)])}
+    return set(map(int, labels_in(labels[np.isfinite(labels)])))
 
 
 def default_background(marked: Collection[int], objects: Collection[int], names: Mapping[int, str]) -> int:

@@ -49,7 +49,7 @@ def new_session(
     if marks is not None and marks.dtype == bool:
         marks = marks.astype(np.uint8)  # Room for a second brush.
     if "background" not in options:
-        marked = labels_in(marks) if marks is not None and marks.size else set()
+        marked = set() if marks is None else labels_in(marks)
         background = default_background(marked, {*(boxes or {}), *objects_of(prior)}, names or {})
         options = options | {"background": background}
     return Session(image, header, Canvas(image, marks, boxes=boxes, prior=prior, names=names, **options))
