@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..io.folders import by_stem, candidates, stem_of
-from ..io.labels import label_format
+from ..io.labels import label_format, picture_format
 from .job import Job
 
 
@@ -45,9 +45,8 @@ def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
 
 def _outputs(image: Path, options: Namespace) -> dict[str, Path]:
     folder, stem = options.output.absolute(), stem_of(image)
-    own = label_format(image)
-    picture = "png" if own == "png" else "tif"
-    outputs = {"labels": folder / f"{stem}.{options.format or own}"}
+    picture = picture_format(image)
+    outputs = {"labels": folder / f"{stem}.{options.format or label_format(image)}"}
     for name, suffix in (("overlay", picture), ("cutout", picture), ("coco", "json")):
         if getattr(options, name):
             outputs[name] = folder / name / f"{stem}.{suffix}"

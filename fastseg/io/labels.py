@@ -20,6 +20,11 @@ def label_format(image: FilePath) -> str:
     return "mha" if extension(image) in _METAIMAGE else _LABEL_FORMATS.get(family_name(image), "png")
 
 
+def picture_format(image: FilePath) -> str:
+    """Likewise for an overlay or a cut-out."""
+    return "png" if label_format(image) == "png" else "tif"
+
+
 def write_labels(path: FilePath, labels: ArrayLike, like: FilePath | None = None) -> None:
     """Write labels of shape (rows, cols) or (slices, rows, cols), atomically and without loss.
 

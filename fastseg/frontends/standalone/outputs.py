@@ -12,7 +12,7 @@ from ...export import export_dataset
 from ...export.formats import FORMATS
 from ...io import write_cutout, write_labels
 from ...io.folders import key_of, stem_of
-from ...io.labels import label_format
+from ...io.labels import label_format, picture_format
 
 
 def save_labels(session: Session, image: Path, folder: Path) -> str:
@@ -26,7 +26,7 @@ def save_cutout(session: Session, image: Path, folder: Path) -> str:
     if not labels.any():
         raise ValueError("There is nothing to cut out: draw on an object first")
     pixels, shape = check_image(session.image, session.canvas.scene.channel_axis)
-    path = _place(folder / "cutouts", image, "png" if label_format(image) == "png" else "tif")
+    path = _place(folder / "cutouts", image, picture_format(image))
     write_cutout(path, pixels.reshape(*shape, -1), labels, background=0, like=image)
     return f"Saved the cut-out as {path}"
 
