@@ -43,11 +43,13 @@ class Plane(NamedTuple):
 
     def rectangle(self, starts: Sequence[int], stops: Sequence[int], index: int) -> list[int] | None:
         """A box of the array as top, left, bottom and right on a slice, if it reaches that."""
-        low, high = np.take([starts, stops], self.order, axis=1)
-        if len(self.order) == 3 and not low[0] <= index < high[0]:
+        if len(self.order) == 3 and not starts[self.axis] <= index < stops[self.axis]:
             return None
-        shown = np.where(self.is_flipped, np.subtract(self.shape, [high, low]), [low, high])
-        return shown[:, -2:].ravel().tolist()
+        (top, bottom), (left, right) = (
+            (extent - stops[axis], extent - starts[axis]) if is_flipped else (starts[axis], stops[axis])
+            for axis, extent, is_flipped in zip(self.order[-2:], self.shape[-2:], self.is_flipped[-2:], strict=True)
+        )
+        return [int(top), int(left), int(bottom), int(right)]
 
 
 def planes_of(shape: Shape, header: Header | None) -> list[Plane]:
