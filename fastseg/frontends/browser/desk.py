@@ -1,6 +1,7 @@
 """The page's other half: it hands the browser's edits to a session, and replies with what changed on screen."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,10 +47,14 @@ class Desk:
         self._spacing = scene.spacing[-len(shape) :]
         self._planes = planes_of(shape, header)
         self._first_plane = acquired_axis(shape, self._spacing, header)
-        overview = self._picture.rgba(Window.overview(self._planes[self._first_plane]), self._channels[0])
-        self.colors: list[Color] = standing_out(overview[..., :3])
         self._outcomes: dict[str, Outcome] = {}
         self._stroking_view = ""
+
+    @cached_property
+    def colors(self) -> list[Color]:
+        """Those of the first objects. They follow from the image, unless they are set."""
+        overview = self._picture.rgba(Window.overview(self._planes[self._first_plane]), self._channels[0])
+        return standing_out(overview[..., :3])
 
     def answer(self, request: Message) -> Reply:
         """The browser sends nothing more until it is answered, so whatever goes wrong is in the reply."""
