@@ -19,6 +19,9 @@ from .jit import helper, i64, kernel
 LANES = 16
 _FEW_ROWS = 400  # for which finding the start of a cache line costs more than it saves
 
+_FIRST_WOVEN, _SECOND_WOVEN = np.arange(2 * LANES).reshape(2, LANES).T.reshape(2, LANES)
+_EVENS = np.arange(0, 2 * LANES, 2)
+
 Lanes = Any
 
 
@@ -72,6 +75,29 @@ def smaller(a: Lanes, b: Lanes) -> Lanes:
     return np.where(a < b, a, b)
 
 
+def root(lanes: Lanes) -> Lanes:
+    return np.sqrt(lanes)
+
+
+def first_woven(a: Lanes, b: Lanes) -> Lanes:
+    """The first halves of both, in turns: a[0], b[0], a[1], b[1] and so on."""
+    return np.append(a, b)[_FIRST_WOVEN]
+
+
+def second_woven(a: Lanes, b: Lanes) -> Lanes:
+    return np.append(a, b)[_SECOND_WOVEN]
+
+
+def evens(a: Lanes, b: Lanes) -> Lanes:
+    """Every other number of `a`, and then of `b`."""
+    return np.append(a, b)[_EVENS]
+
+
+def above_zero(gate: Lanes, lanes: Lanes) -> Lanes:
+    """The `lanes` where `gate` is positive, and 0 elsewhere."""
+    return np.where(gate > 0, lanes, np.float32(0))
+
+
 class _LanesType(types.Type):
     pass
 
@@ -102,6 +128,7 @@ type_callable(store)(lambda context: lambda row, lanes: types.none if _is_row(ro
 type_callable(load_at)(lambda context: lambda flat, start: _LANES if _is_row(flat) else None)
 type_callable(store_at)(lambda context: lambda flat, start, lanes: types.none if _is_row(flat) else None)
 type_callable(every)(lambda context: lambda number: _LANES if isinstance(number, types.Number) else None)
+type_callable(root)(lambda context: lambda lanes: _LANES if lanes == _LANES else None)
 
 
 @lower_builtin(load, types.Array)
@@ -124,10 +151,21 @@ def _every(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
+@lower_builtin(root, _LanesType)
+def _root(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    name, kind = f"llvm.sqrt.v{LANES}f32", ir.FunctionType(_VECTOR, [_VECTOR])
+    return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
+
+
 def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
     """Compile a function of two lanes as `emit(builder, a, b)`."""
     type_callable(function)(lambda context: lambda a, b: _LANES if a == b == _LANES else None)
     lower_builtin(function, _LanesType, _LanesType)(lambda context, builder, _, arguments: emit(builder, *arguments))
+
+
+def _define_shuffle(function: Callable[..., Any], places: Array) -> None:
+    mask = ir.VectorType(ir.IntType(32), LANES)(places.tolist())
+    _define(function, lambda builder, a, b: builder.shuffle_vector(a, b, mask))
 
 
 _define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=_FLAGS))
@@ -136,3 +174,7 @@ _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FLAGS))
 _define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
 _define(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 _define(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_define(above_zero, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, _VECTOR(None)), b, _VECTOR(None)))
+_define_shuffle(first_woven, _FIRST_WOVEN)
+_define_shuffle(second_woven, _SECOND_WOVEN)
+_define_shuffle(evens, _EVENS)
