@@ -3,8 +3,6 @@
 import dataclasses
 import json
 import os
-import zipfile
-import zlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -13,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Shape
 from ..checks import as_image, check_image, check_mask, spatial_layout
-from ..io.output import check_output, replacing
+from ..io.archives import DAMAGE, write_archive
 from ..io.raster import FilePath
 from ..methods import METHODS, method_class
 from ..methods.base import Method
@@ -29,7 +27,6 @@ VERSION = 2
 _THUMBNAIL_SIDE = 32
 _ALIKE = 0.01  # of the range, within which two thumbnails are of one image. Decoders of JPEG differ by less
 _ARRAY = "array"  # in the JSON text, {"array": name} stands for that member of the archive
-_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, AttributeError, NotImplementedError
 
 
 class Saved(NamedTuple):
@@ -49,16 +46,9 @@ class Saved(NamedTuple):
 
 
 def write_saved(path: FilePath, saved: Saved) -> None:
-    # The suffix keeps a slip of the hand from writing over the image or the labels.
-    check_output(path, [".npz"])
     arrays: dict[str, Any] = {}
     contents = json.dumps(_packed(saved._asdict(), "", arrays))
-    members = {"fastseg_session_version": VERSION, "contents": contents, **arrays}
-    # As `savez_compressed` does, but in half the time: an editor saves while its user draws.
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, value in members.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, np.asarray(value), allow_pickle=False)
+    write_archive(path, {"fastseg_session_version": VERSION, "contents": contents, **arrays})
 
 
 def read_saved(path: FilePath) -> Saved:
@@ -70,7 +60,7 @@ def read_saved(path: FilePath) -> Saved:
                 return _from_format_1(archive)
             if version == VERSION:
                 return Saved(**_unpacked(json.loads(archive["contents"].item()), archive))
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise ValueError(f"{name!r} is damaged, or is not from Canvas.save or Editor.save: {error}") from error
     raise ValueError(f"{name!r} is a version {version} file, but this fastseg reads up to {VERSION}: upgrade it")
 
