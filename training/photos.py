@@ -55,7 +55,7 @@ class Album:
         """An object in front of a part of another photo, so that its outline is exact."""
         picture = self.photo(chance)
         mask = picture.truth == FIRST_OBJECT
-        behind = self._swatch(chance, mask.shape, picture.image.ndim, 0.25)
+        behind = self.swatch(chance, mask.shape, picture.image.ndim, 0.25)
         if chance.happens(0.4):
             behind = cv2.GaussianBlur(behind, (0, 0), chance.scale(1, 6))
         alpha = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 0.6).reshape(mask.shape + (1,) * (behind.ndim - 2))
@@ -71,9 +71,9 @@ class Album:
                 parts.max() + 1
             )
         axes = chance.pick({3: 5, 2: 1})
-        image = self._swatch(chance, space.shape, axes, 0.08)
+        image = self.swatch(chance, space.shape, axes, 0.08)
         for part in range(1, parts.max() + 1):
-            cv2.copyTo(self._swatch(chance, space.shape, axes, 0.08), (parts == part).view(np.uint8), image)
+            cv2.copyTo(self.swatch(chance, space.shape, axes, 0.08), (parts == part).view(np.uint8), image)
         return Picture(cv2.GaussianBlur(image, (0, 0), 0.6), (parts + GROUND).astype(np.uint16), has_ground=False)
 
     def sprinkled(self, chance: Chance) -> Picture:
@@ -101,7 +101,7 @@ class Album:
         zoom = chance.scale(1.2, 4)
         return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
 
-    def _swatch(self, chance: Chance, shape: tuple[int, ...], axes: int, least: float) -> Array:
+    def swatch(self, chance: Chance, shape: tuple[int, ...], axes: int, least: float) -> Array:
         """A part of a photo, from a share `least` of its side up, enlarged and mirrored until it fills `shape`."""
         image, _ = self._read(chance, self._photos)
         sides = np.multiply(image.shape[:2], chance.scale(least, min(4 * least, 1))).astype(int) + 1
