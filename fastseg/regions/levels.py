@@ -97,12 +97,12 @@ def _filled(image: Array, mask: Array, filler: Array | int) -> Array:
 
 
 @cache
-def _sample_type(dtype: np.dtype[Any]) -> type:
+def sample_type(dtype: np.dtype[Any]) -> type:
     return next((own for own in SAMPLE_TYPES if np.can_cast(dtype, own)), np.float64)
 
 
 def _flat_samples(image: Array) -> Array:
-    samples = contiguous(image, _sample_type(image.dtype)).reshape(-1)
+    samples = contiguous(image, sample_type(image.dtype)).reshape(-1)
     samples.flags.writeable = False  # one compiled form for writable and read-only input
     return samples
 

@@ -9,6 +9,8 @@ from ..arrays import Array
 from ..compiling.jit import helper, kernel
 from ..compiling.threads import in_bands
 
+NOT_FINITE = "image holds NaN or infinity: replace those values, or leave them out with mask"
+
 
 def channel_ranges(image: Array) -> tuple[list[float], list[float]]:
     """The lowest and highest value that two neighbours both reach, so that a hot pixel counts for nothing.
@@ -23,7 +25,7 @@ def channel_ranges(image: Array) -> tuple[list[float], list[float]]:
         found = np.empty((2, width * channels), image.dtype)
         found[1], found[0] = _limits(image.dtype)
         if not paired_extremes(rows, height, channels, found[0], found[1], start, stop):
-            raise ValueError("image holds NaN or infinity: replace those values, or leave them out with mask")
+            raise ValueError(NOT_FINITE)
         return found[:, :channels].tolist()
 
     bands = in_bands(extremes, count=len(rows), pixels=len(rows) * width)

@@ -1,0 +1,1 @@
+"""The pixel classifier: tones, a pyramid of features, a small network fitted to the marks, and a decision."""

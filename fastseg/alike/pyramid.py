@@ -1,0 +1,96 @@
+"""Features at several scales. Each level holds the one before it, blurred and halved, and its own relief.
+
+So tones tell colour, reliefs tell edges and ridges, and the blurred reliefs of finer levels tell texture.
+"""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Triple
+from ..compiling.jit import f32, kernel, u64
+from .blur import blur
+from .planes import Planes, new_planes, row_at
+from .relief import add_relief, relief_count
+from .tones import Tones, fill_tones
+
+Spacing = tuple[float, float, float]
+
+_LEVELS = {2: 5, 3: 4}  # for a photo and a volume, in which one more would make a tile mostly margin
+
+
+class Scale(NamedTuple):
+    """How one level is laid out."""
+
+    axes: Triple  # 1 for those that are blurred on the way to it, and halved unless it is the first
+    strides: Triple  # in pixels of the image
+    rates: Spacing  # its pixels to a unit of its length, which doubles from level to level
+    planes: int
+
+
+@lru_cache(maxsize=64)
+def scales_for(axes: int, spacing: Spacing, tones: int) -> tuple[Scale, ...]:
+    """An axis with long voxels is left alone until the others have caught up."""
+    sizes = np.array((spacing[0] if axes == 3 else math.inf, *spacing[1:]))
+    strides = np.ones(3, int)
+    scales = []
+    for level in range(_LEVELS[axes]):
+        is_fine = sizes * strides < math.sqrt(2) * 2 ** max(level - 1, 0)
+        strides = strides << (is_fine & (level > 0))
+        rates = 2**level / (sizes * strides)
+        planes = tones * (1 if level else 2) + (level + 1) * relief_count(axes)
+        scales.append(Scale(*(tuple(own.tolist()) for own in (is_fine * 1, strides, rates)), planes))  # type: ignore
+    return tuple(scales)
+
+
+def shape_at(scale: Scale, shape: Triple) -> Triple:
+    depth, height, width = (-(-extent // stride) for extent, stride in zip(shape, scale.strides, strict=True))
+    return depth, height, width
+
+
+def build_pyramid(
+    pixels: Array, inside: Array | None, tones: Tones, axes: int, scales: tuple[Scale, ...]
+) -> list[Planes]:
+    """The first level starts with the tones as they are, so that a line one pixel wide is seen sharp."""
+    count = len(tones.mix)
+    levels = new_planes(*((shape_at(scale, pixels.shape[:3]), scale.planes) for scale in scales))
+    fill_tones(pixels, inside, tones, levels[0])
+    blur(levels[0], range(count), levels[0], count, scales[0].axes)
+    add_relief(levels[0], count, axes, scales[0].rates)
+    carried = range(count, scales[0].planes)
+    for finer, level, scale in zip(levels, levels[1:], scales[1:], strict=False):
+        blur(finer, carried, level, 0, scale.axes, is_halved=True)
+        add_relief(level, 0, axes, scale.rates)
+        carried = range(scale.planes)
+    return levels
+
+
+def features_at(levels: list[Planes], scales: tuple[Scale, ...], points: Array) -> Array:
+    """Every level's planes at some (z, y, x), as (points, features)."""
+    features = np.zeros((len(points), sum(scale.planes for scale in scales)), np.float32)
+    first = 0
+    for level, scale in zip(levels, scales, strict=True):
+        interpolate(level.rows, level.width, scale.strides, points, features, first)
+        first += scale.planes
+    return features
+
+
+@kernel
+def interpolate(rows: Array, width: int, strides: Triple, points: Array, features: Array, first: int) -> None:
+    """Add the planes at each point, read linearly between their pixels, to its features from the `first` on."""
+    flat, planes, stride = rows.reshape(-1), u64(rows.shape[2]), u64(rows.shape[3])
+    for point in range(len(points)):
+        z, past_z = divmod(points[point, 0], strides[0])
+        y, past_y = divmod(points[point, 1], strides[1])
+        x, past_x = divmod(points[point, 2], strides[2])
+        own = features[point, first:]
+        right = f32(past_x / strides[2])
+        for dz in range(1 + (past_z > 0)):
+            for dy in range(1 + (past_y > 0)):
+                weight = f32((1 - abs(dz - past_z / strides[0])) * (1 - abs(dy - past_y / strides[1])))
+                row = flat[row_at(rows, z + dz, y + dy) :]
+                for plane in range(planes):
+                    before, after = row[plane * stride + u64(x)], row[plane * stride + u64(min(x + 1, width - 1))]
+                    own[plane] += weight * (before + right * (after - before))
