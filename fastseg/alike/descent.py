@@ -1,0 +1,135 @@
+"""Fit the network to examples by Adam, on small batches, from a fixed start."""
+
+from functools import cache
+
+import numpy as np
+
+from ..arrays import Array
+from ..compiling.jit import builder, helper, kernel, u64, zeros
+from ..compiling.lanes import LANES, above_zero, every, first_aligned, load_at, new_rows, root, store_at
+from .network import HIDDEN, Network
+from .planes import NO_FLOOR, add_product
+from .softmax import softmax
+
+BATCH = 64
+
+_RATE = 0.05  # at first. It falls to 0
+_SHRINK = 0.003  # of each weight, which is added to its gradient
+_NOISE = 0.25  # that is added to the inputs, so that a few marks stand for all that is nearly like them
+_DECAY = 0.9  # of the mean gradient, at each step
+_SQUARE_DECAY = 0.99
+_LEAST_GRADIENT = 1e-6
+_RANDOM_COUNT = 2**16
+_RANDOM_STEP = 40_503  # through the random numbers, from one example to the next
+
+
+@cache
+def _random_numbers() -> Array:
+    return np.random.RandomState(0).standard_normal(2 * _RANDOM_COUNT).astype(np.float32)
+
+
+def descend(features: Array, classes: Array, order: Array) -> Network:
+    """Take a step for each BATCH of examples in `order`."""
+    count, inputs = classes.max() + 1, features.shape[1]
+    padded = np.zeros((len(features), (inputs // LANES + 1) * LANES), np.float32)
+    padded[:, :inputs] = features
+    # All weights are rows of one array: for each input and the hidden bias, for each class, and for its bias.
+    first_output = inputs + 2 - inputs % 2
+    first_bias = first_output + count + count % 2
+    weights = new_rows((first_bias + count // HIDDEN + 1) * HIDDEN // LANES).reshape(-1, HIDDEN)
+    weights[:] = 0
+    random = _random_numbers()
+    hidden, output = weights[:inputs], weights[first_output : first_output + count]
+    hidden[:] = random[: hidden.size].reshape(-1, HIDDEN) / np.sqrt(inputs)
+    output[:] = random[-output.size :].reshape(-1, HIDDEN) / np.sqrt(HIDDEN)
+    adam(padded, classes, order, random, (inputs, first_output, first_bias, count), weights)
+    return Network(hidden.T, weights[inputs], output.copy(), weights[first_bias:].reshape(-1)[:count].copy())
+
+
+@helper
+def _clear(flat: Array) -> None:
+    for at in range(0, len(flat), LANES):
+        store_at(flat, at, every(0))
+
+
+@helper
+def _draw_batch(features: Array, examples: Array, random: Array, seed: int, inputs: int, batch: Array) -> None:
+    """Fill the flat `batch` with noisy examples, each followed by a 1 for the bias."""
+    width = len(batch) // BATCH
+    for place in range(BATCH):
+        own, jitter = examples[place] * width, (seed + place) * _RANDOM_STEP % _RANDOM_COUNT
+        for at in range(0, width, LANES):
+            noise = every(_NOISE) * load_at(random, jitter + at)
+            store_at(batch, place * width + at, load_at(features, own + at) + noise)
+        batch[place * width + inputs + 1 - inputs % 2] = 0
+        batch[place * width + inputs] = 1
+
+
+@helper
+def _find_logits(units: Array, output: Array, bias: Array, across: Array, logits: Array) -> None:
+    """Fill the flat `logits` with a row of the batch for each class. `across` is room to transpose the units in."""
+    for place in range(BATCH):
+        for unit in range(HIDDEN):
+            across[u64(unit * BATCH + place)] = units[u64(place * HIDDEN + unit)]
+    for label in range(len(output)):
+        for at in range(0, BATCH, LANES):
+            store_at(logits, label * BATCH + at, every(bias[label]))
+    add_product(output, across, 0, BATCH, logits, BATCH, BATCH, NO_FLOOR)
+
+
+@helper
+def _step(step: int, steps: int, slopes: Array, mean: Array, mean_square: Array, weights: Array) -> None:
+    """Adam's, from the batch's summed `slopes`."""
+    unbiased = np.sqrt(1 - _SQUARE_DECAY ** (step + 1.0)) / (1 - _DECAY ** (step + 1.0))
+    stride = every(_RATE * (1 - step / steps) * unbiased)
+    for at in range(0, len(weights), LANES):
+        weight, first, second = load_at(weights, at), load_at(mean, at), load_at(mean_square, at)
+        slope = load_at(slopes, at) * every(1 / BATCH) + every(_SHRINK) * weight
+        first = first + every(1 - _DECAY) * (slope - first)
+        second = second + every(1 - _SQUARE_DECAY) * (slope * slope + every(_LEAST_GRADIENT**2) - second)
+        store_at(mean, at, first)
+        store_at(mean_square, at, second)
+        store_at(weights, at, weight - stride * first / root(second))
+
+
+@builder
+def _aligned(count: int) -> Array:
+    room = zeros(count + LANES, np.float32)
+    return room[first_aligned(room) :][:count]
+
+
+@kernel
+def adam(
+    features: Array, classes: Array, order: Array, random: Array, layout: tuple[int, int, int, int], weights: Array
+) -> None:
+    inputs, first_output, first_bias, count = layout
+    flat, steps = weights.reshape(-1), len(order) // BATCH
+    output, bias = weights[first_output:first_bias], flat[first_bias * HIDDEN :]
+    batch, errors = _aligned(BATCH * features.shape[1]), _aligned(len(output) * BATCH)
+    batch_rows, error_rows = batch.reshape(BATCH, -1)[:, :first_output], errors.reshape(-1, BATCH)
+    units, across, back = _aligned(BATCH * HIDDEN), _aligned(BATCH * HIDDEN), _aligned(BATCH * HIDDEN)
+    slopes, mean, mean_square = _aligned(len(flat)), _aligned(len(flat)), _aligned(len(flat))
+    for step in range(steps):
+        examples = order[step * BATCH :]
+        _draw_batch(features.reshape(-1), examples, random, step * BATCH, inputs, batch)
+        _clear(units)
+        add_product(batch_rows, flat, 0, HIDDEN, units, HIDDEN, HIDDEN, 0.0)
+        _find_logits(units, output, bias, across, errors)
+
+        # The slope of the cross-entropy by the logits is the softmax less the truth.
+        softmax(errors, 0, count, BATCH, errors)
+        _clear(errors[count * BATCH :])
+        for place in range(BATCH):
+            error_rows[classes[examples[place]], place] -= 1
+
+        _clear(slopes)
+        for label in range(count):
+            for place in range(BATCH):
+                slopes[first_bias * HIDDEN + label] += error_rows[label, place]
+        add_product(error_rows, units, 0, HIDDEN, slopes[first_output * HIDDEN :], HIDDEN, HIDDEN, NO_FLOOR)
+        _clear(back)
+        add_product(error_rows.T, flat, first_output * HIDDEN, HIDDEN, back, HIDDEN, HIDDEN, NO_FLOOR)
+        for at in range(0, len(back), LANES):
+            store_at(back, at, above_zero(load_at(units, at), load_at(back, at)))
+        add_product(batch_rows.T, back, 0, HIDDEN, slopes, HIDDEN, HIDDEN, NO_FLOOR)
+        _step(step, steps, slopes, mean, mean_square, flat)

@@ -1,0 +1,136 @@
+"""A network with one hidden layer, run on a pyramid.
+
+Its first layer is linear. So each level's part of it is summed at that level's own size, and only then enlarged.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Triple
+from ..compiling.jit import helper, kernel, zeros
+from ..compiling.lanes import LANES, Lanes, every, first_aligned, first_woven, load_at, second_woven, store_at
+from .planes import BLOCK, NO_FLOOR, Planes, add_product, in_pairs, new_planes, row_at
+from .pyramid import Scale
+
+HIDDEN = 32
+
+_NO_OUTPUT = np.empty((0, HIDDEN), np.float32)
+
+
+class Network(NamedTuple):
+    """logits = output @ max(hidden @ features + hidden_bias, 0) + output_bias."""
+
+    hidden: Array
+    hidden_bias: Array
+    output: Array
+    output_bias: Array
+
+
+class Stage(NamedTuple):
+    """A level of the pyramid, and its part of the first layer."""
+
+    level: Planes
+    scale: Scale
+    weights: Array
+
+
+def stages_of(network: Network, levels: list[Planes], scales: tuple[Scale, ...]) -> list[Stage]:
+    weights = np.split(network.hidden, np.cumsum([scale.planes for scale in scales[:-1]]), axis=1)
+    return [Stage(level, scale, own.copy()) for level, scale, own in zip(levels, scales, weights, strict=True)]
+
+
+def logits_of(network: Network, stages: list[Stage], slices: range, rows: range, spares: int) -> list[Planes]:
+    """A plane for each class, in some `slices` and `rows` of the first level, and so many `spares` of that size."""
+    parts = [(slices, rows)]
+    for level, scale, _ in stages[1:]:
+        slices, rows = _under(slices, scale.axes[0], level.shape[0]), _under(rows, scale.axes[1], level.shape[1])
+        parts.append((slices, rows))
+    shapes = [(len(part[0]), len(part[1]), stage.level.width) for part, stage in zip(parts, stages, strict=True)]
+    kinds = [(shapes[0], len(network.output))] * (1 + spares) + [(shape, HIDDEN) for shape in shapes[1:]]
+    *results, coarser = new_planes(*kinds, ((1, 1, shapes[-1][2]), HIDDEN))
+    coarser.rows[:] = network.hidden_bias[:, None]
+    halved, corner = (0, 0, 0), (0, 0)
+    for index in reversed(range(len(stages))):
+        (level, scale, weights), target = stages[index], results[spares + index]
+        output = _NO_OUTPUT if index else in_pairs(network.output)
+        corners = parts[index][0].start, parts[index][1].start, *corner
+        network_rows(level.rows, weights, coarser.rows, halved, corners, output, network.output_bias, *target)
+        coarser, halved, corner = target, scale.axes, corners[:2]
+    return results[spares::-1]
+
+
+def _under(part: range, is_halved: int, extent: int) -> range:
+    """The rows of the next coarser level from which some rows are interpolated."""
+    return range(part.start // 2, min(part.stop // 2 + 1, extent)) if is_halved else part
+
+
+@helper
+def _mean_at(sums: Array, rows: tuple[int, int, int, int], at: int) -> Lanes:
+    a, b, c, d = rows
+    near = load_at(sums, a + at) + load_at(sums, b + at)
+    far = near if a == c else load_at(sums, c + at) + load_at(sums, d + at)
+    return (near + far) * every(0.25)
+
+
+@helper
+def _enlarge(sums: Array, stride: int, rows: tuple[int, int, int, int], is_halved: int, x: int, units: Array) -> None:
+    """Fill a block of `units` from column `x` on, from the mean of four coarser `rows`."""
+    for unit in range(HIDDEN):
+        at = unit * stride + (x >> is_halved)
+        left = _mean_at(sums, rows, at)
+        if is_halved:
+            between = (left + _mean_at(sums, rows, at + 1)) * every(0.5)
+            left, right = first_woven(left, between), second_woven(left, between)
+        else:
+            right = _mean_at(sums, rows, at + LANES)
+        store_at(units, unit * BLOCK, left)
+        store_at(units, unit * BLOCK + LANES, right)
+
+
+@kernel
+def network_rows(
+    level: Array,
+    weights: Array,
+    coarser: Array,
+    halved: Triple,
+    corners: tuple[int, int, int, int],
+    output: Array,
+    bias: Array,
+    target: Array,
+    width: int,
+) -> None:
+    """target = weights @ level + the `coarser` sums, enlarged. With any `output`, the logits of that.
+
+    `corners` are the first slice and row that the target holds, and then those that the coarser sums hold.
+    """
+    first_z, first_y, coarser_z, coarser_y = corners
+    planes, sums, out = level.reshape(-1), coarser.reshape(-1), target.reshape(-1)
+    depth, height, count, stride = target.shape
+    room = zeros((HIDDEN + len(output)) * BLOCK + LANES, np.float32)
+    units = room[first_aligned(room) :]
+    result = units[HIDDEN * BLOCK :] if len(output) else units
+    for row in range(depth * height):
+        z, y = first_z + row // height, first_y + row % height
+        front, back = (z >> halved[0]) - coarser_z, ((z + halved[0]) >> halved[0]) - coarser_z
+        above, below = (y >> halved[1]) - coarser_y, ((y + halved[1]) >> halved[1]) - coarser_y
+        around = (
+            row_at(coarser, front, above),
+            row_at(coarser, front, below),
+            row_at(coarser, back, above),
+            row_at(coarser, back, below),
+        )
+        own, to = row_at(level, z, y), row * count * stride
+        for x in range(0, stride, BLOCK):
+            if x < width:  # the padding gets the last block again
+                _enlarge(sums, coarser.shape[3], around, halved[2], x, units)
+                add_product(weights, planes, own + x, stride, units, BLOCK, BLOCK, 0.0 if len(output) else NO_FLOOR)
+                for label in range(len(output)):
+                    store_at(result, label * BLOCK, every(bias[min(label, count - 1)]))
+                    store_at(result, label * BLOCK + LANES, every(bias[min(label, count - 1)]))
+                add_product(output, units, 0, BLOCK, result, BLOCK, BLOCK, NO_FLOOR)
+            for plane in range(count):
+                store_at(out, to + plane * stride + x, load_at(result, plane * BLOCK))
+                store_at(out, to + plane * stride + x + LANES, load_at(result, plane * BLOCK + LANES))
+        for plane in range(count):  # for the last pixel of the next level
+            out[to + plane * stride + width] = out[to + plane * stride + width - 1]

@@ -1,0 +1,40 @@
+"""The softmax, over planes of logits."""
+
+from ..arrays import Array
+from ..compiling.jit import helper
+from ..compiling.lanes import LANES, Lanes, every, larger, load_at, store_at
+
+_SQUARINGS = 8
+_LEAST_LOGIT = -30  # against the largest. Less would end in denormal numbers, which are slow
+
+
+@helper
+def _exp(power: Lanes) -> Lanes:
+    """As (1 + x / n) ** n."""
+    result = every(1) + larger(power, every(_LEAST_LOGIT)) * every(0.5**_SQUARINGS)
+    for _ in range(_SQUARINGS):
+        result = result * result
+    return result
+
+
+@helper
+def largest_at(flat: Array, first: int, count: int, stride: int) -> Lanes:
+    """Of `count` planes that are a `stride` apart."""
+    largest = load_at(flat, first)
+    for plane in range(1, count):
+        largest = larger(largest, load_at(flat, first + plane * stride))
+    return largest
+
+
+@helper
+def softmax(logits: Array, start: int, count: int, stride: int, shares: Array) -> None:
+    """For one row of each of `count` planes, from `start` on. The `shares` may be the logits themselves."""
+    for first in range(start, start + stride, LANES):
+        largest, total = largest_at(logits, first, count, stride), every(0)
+        for plane in range(count):
+            odds = _exp(load_at(logits, first + plane * stride) - largest)
+            store_at(shares, first + plane * stride, odds)
+            total = total + odds
+        scale = every(1) / total
+        for plane in range(count):
+            store_at(shares, first + plane * stride, load_at(shares, first + plane * stride) * scale)
