@@ -1,0 +1,78 @@
+"""From logits to classes. Each pixel's neighbours vote, unless its own evidence is clear."""
+
+import numpy as np
+
+from ..arrays import Array, Triple
+from ..compiling.jit import empty, kernel, u64
+from ..compiling.lanes import LANES, every, load_at, smaller, store_at
+from .blur import BLUR_REACH, blur
+from .planes import Planes, row_at
+from .softmax import largest_at, softmax
+
+SPARES = 3
+"""Planes like the logits, that `with_votes` works in."""
+
+_ROUNDS = {2: 2, 3: 1}  # for a photo, and for a volume, where each has more neighbours
+_BLURS = {2: 2, 3: 1}  # in a round
+_VOTES = 8.0  # the logit that all neighbours together add
+_FULL_DOUBT = 0.2  # the chance of being wrong from which they count in full
+
+
+def vote_reach(axes: int) -> int:
+    """How far away a pixel can sway another."""
+    return _ROUNDS[axes] * _BLURS[axes] * BLUR_REACH
+
+
+def with_votes(logits: Planes, spares: list[Planes], axes: int, along: Triple) -> Planes:
+    """Mean field in a Potts model, in which a pixel listens to those around it only as far as it is in doubt."""
+    own, *free = spares
+    softmax_rows(logits.rows, own.rows)
+    votes = own
+    for round_ in range(_ROUNDS[axes]):
+        if round_:
+            softmax_rows(votes.rows, votes.rows)
+        for _ in range(_BLURS[axes]):
+            blur(votes, range(votes.rows.shape[2]), free[0], 0, along)
+            votes = free[0]
+            free.reverse()
+        add_votes(logits.rows, own.rows, votes.rows)
+    return votes
+
+
+@kernel
+def softmax_rows(logits: Array, shares: Array) -> None:
+    flat, out = logits.reshape(-1), shares.reshape(-1)
+    depth, height, count, stride = logits.shape
+    for row in range(depth * height):
+        softmax(flat, row * count * stride, count, stride, out)
+
+
+@kernel
+def add_votes(logits: Array, shares: Array, votes: Array) -> None:
+    """Turn the `votes` into the logits with them added. `shares` are those of the logits."""
+    flat, own, around = logits.reshape(-1), shares.reshape(-1), votes.reshape(-1)
+    depth, height, count, stride = logits.shape
+    for row in range(depth * height):
+        for first in range(row * count * stride, (row * count + 1) * stride, LANES):
+            doubt = every(1) - largest_at(own, first, count, stride)
+            weight = every(_VOTES) * smaller(doubt * every(1 / _FULL_DOUBT), every(1))
+            for plane in range(count):
+                at = first + plane * stride
+                store_at(around, at, load_at(flat, at) + weight * load_at(around, at))
+
+
+@kernel
+def write_winners(logits: Array, first: Triple, codes: Array, labels: Array, corner: Triple, shape: Triple) -> None:
+    """Write the code of each pixel's best class into a box of `labels`. In the logits, the box starts at `first`."""
+    flat, stride = logits.reshape(-1), logits.shape[3]
+    best = empty(shape[2], np.float32)
+    for row in range(shape[0] * shape[1]):
+        z, y = divmod(row, shape[1])
+        out = labels[corner[0] + z, corner[1] + y, corner[2] :]
+        for x in range(len(best)):
+            best[x] = -np.inf
+        for label in range(len(codes)):
+            own, code = flat[row_at(logits, first[0] + z, first[1] + y) + label * stride + first[2] :], codes[label]
+            for x in range(u64(len(best))):
+                out[x] = code if own[x] > best[x] else out[x]
+                best[x] = max(own[x], best[x])

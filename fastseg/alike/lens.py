@@ -1,0 +1,56 @@
+"""An image as the classifier sees it: a pyramid for one tile at a time."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Array, Triple
+from .planes import Planes
+from .pyramid import Scale, build_pyramid, features_at, scales_for
+from .subject import Subject
+from .tiles import Ranges, Tile, as_slices, corner_of, cut_up, whole
+from .tones import Tones
+
+_PYRAMID_BYTES = 128 * 2**20
+_REACH = 4  # strides of the coarsest level: two for the blurs, one for the relief, one for interpolation and votes
+
+
+def margins_of(scales: tuple[Scale, ...]) -> Triple:
+    """How far around a tile the pixels lie that decide it."""
+    depth, height, width = (_REACH * stride for stride in scales[-1].strides)
+    return depth, height, width
+
+
+class Lens:
+    """It keeps the latest pyramid, so that an image of one tile is not seen twice to be fitted and labelled."""
+
+    def __init__(self, subject: Subject, tones: Tones) -> None:
+        self.subject, self._tones = subject, tones
+        self.scales = scales_for(len(subject.shape), subject.spacing, len(tones.mix))
+        self._kept: dict[Ranges, list[Planes]] = {}
+
+    def tiles(self, box: Ranges | None = None) -> list[Tile]:
+        """Tiles of the image, or of a `box` whose corner lies on the coarsest level."""
+        pixels = self.subject.pixels
+        values = pixels.shape[3] * (not pixels.flags.c_contiguous or pixels.shape[3] > 4)
+        values += sum(scale.planes / math.prod(scale.strides) for scale in self.scales)
+        shape, most_pixels = pixels.shape[:3], _PYRAMID_BYTES / 4 / values
+        return cut_up(box or whole(shape), shape, margins_of(self.scales), self.scales[-1].strides, most_pixels)
+
+    def pyramid(self, window: Ranges) -> list[Planes]:
+        if window not in self._kept:
+            self._kept.clear()
+            pixels, shape, inside, _ = self.subject
+            part = as_slices(window)
+            mask = None if inside is None else inside[part]
+            self._kept[window] = build_pyramid(pixels[part], mask, self._tones, len(shape), self.scales)
+        return self._kept[window]
+
+    def features(self, points: Array) -> Array:
+        """Those of some (z, y, x), as (points, features)."""
+        features = np.empty((len(points), sum(scale.planes for scale in self.scales)), np.float32)
+        for core, window in self.tiles():
+            is_own = ((points >= corner_of(core)) & (points < [side.stop for side in core])).all(axis=1)
+            if is_own.any():
+                features[is_own] = features_at(self.pyramid(window), self.scales, points[is_own] - corner_of(window))
+        return features
