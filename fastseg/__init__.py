@@ -10,6 +10,8 @@ _HOMES = {
     "segment": "segmenter",
     "Segmenter": "segmenter",
     "Canvas": "editing.canvas",
+    "classify": "alike.classifier",
+    "Classifier": "alike.classifier",
     "outlines": "render.outlines",
     "matte": "render.matting",
     "cutout": "render.matting",
@@ -31,6 +33,8 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from .alike.classifier import Classifier as Classifier
+    from .alike.classifier import classify as classify
     from .editing.canvas import Canvas as Canvas
     from .export import export_dataset as export_dataset
     from .frontends.notebook import edit as edit

@@ -8,6 +8,9 @@ MAX_CHANNELS = 256
 MAX_LABELS = 65_535
 """Distinct labels in one call. Their values may be any that the dtype holds."""
 
+MAX_CLASSES = 256
+"""Distinct labels that a classifier learns."""
+
 MAX_REGIONS = 2**26
 """Nodes of the region graph, so that 32 bits also index its edges."""
 

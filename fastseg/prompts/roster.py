@@ -1,5 +1,6 @@
 """Which labels can result, and which of them takes what the objects leave."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ..arrays import Array, as_int64
@@ -15,6 +16,11 @@ class Roster(NamedTuple):
     background: int | None  # the ground's value, where that is known. It is 0 if every label is an object
 
 
+def has_rest(values: Collection[int], background: int | None) -> bool:
+    """Whether every one of the labels is an object, so that what they leave gets 0."""
+    return len(values) == 1 if background is None else as_int64(background) not in values
+
+
 def roster_of(table: Array, boxes: BoxMap, sketch: Sketch | None, background: int | None) -> Roster:
     """From the marks in a `table`, the `boxes`, a prior, and the `background` option."""
     named = None if background is None else as_int64(background)
@@ -23,10 +29,10 @@ def roster_of(table: Array, boxes: BoxMap, sketch: Sketch | None, background: in
     check_label_count(len(values))
 
     objects = set(boxed)
-    has_rest = sketch is not None and sketch.has_rest
-    if sketch is not None and has_rest:
+    is_sketched = sketch is not None and sketch.has_rest
+    if sketch is not None and is_sketched:
         objects |= set(sketch.values) - {named}
     free = values.keys() - objects
-    if not free or (len(values) == 1 if named is None else named not in values):
+    if not free or has_rest(values, background):
         return Roster(list(values), 0)
-    return Roster(list(values), free.pop() if has_rest and len(free) == 1 else named)
+    return Roster(list(values), free.pop() if is_sketched and len(free) == 1 else named)
