@@ -12,30 +12,21 @@ from .softmax import largest_at, softmax
 SPARES = 3
 """Planes like the logits, that `with_votes` works in."""
 
-_ROUNDS = {2: 2, 3: 1}  # for a photo, and for a volume, where each has more neighbours
-_BLURS = {2: 2, 3: 1}  # in a round
+VOTE_REACH = 2 * BLUR_REACH
+"""How far away a pixel can sway another."""
+
 _VOTES = 8.0  # the logit that all neighbours together add
 _FULL_DOUBT = 0.2  # the chance of being wrong from which they count in full
 
 
-def vote_reach(axes: int) -> int:
-    """How far away a pixel can sway another."""
-    return _ROUNDS[axes] * _BLURS[axes] * BLUR_REACH
-
-
-def with_votes(logits: Planes, spares: list[Planes], axes: int, along: Triple) -> Planes:
-    """Mean field in a Potts model, in which a pixel listens to those around it only as far as it is in doubt."""
-    own, *free = spares
-    softmax_rows(logits.rows, own.rows)
-    votes = own
-    for round_ in range(_ROUNDS[axes]):
-        if round_:
-            softmax_rows(votes.rows, votes.rows)
-        for _ in range(_BLURS[axes]):
-            blur(votes, range(votes.rows.shape[2]), free[0], 0, along)
-            votes = free[0]
-            free.reverse()
-        add_votes(logits.rows, own.rows, votes.rows)
+def with_votes(logits: Planes, spares: list[Planes], axes: Triple) -> Planes:
+    """A step of mean field in a Potts model, in which a pixel listens to others only as far as it is in doubt."""
+    shares, near, votes = spares
+    classes = range(logits.rows.shape[2])
+    softmax_rows(logits.rows, shares.rows)
+    blur(shares, classes, near, 0, axes)
+    blur(near, classes, votes, 0, axes)
+    add_votes(logits.rows, shares.rows, votes.rows)
     return votes
 
 

@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..compiling.jit import builder, helper, kernel, u64, zeros
 from ..compiling.lanes import LANES, above_zero, every, first_aligned, load_at, new_rows, root, store_at
 from .network import HIDDEN, Network
-from .planes import NO_FLOOR, add_product
+from .planes import NO_FLOOR, ROWS, add_product, in_fours
 from .softmax import softmax
 
 BATCH = 64
@@ -28,21 +28,23 @@ def _random_numbers() -> Array:
     return np.random.RandomState(0).standard_normal(2 * _RANDOM_COUNT).astype(np.float32)
 
 
-def descend(features: Array, classes: Array, order: Array) -> Network:
-    """Take a step for each BATCH of examples in `order`."""
-    count, inputs = classes.max() + 1, features.shape[1]
-    padded = np.zeros((len(features), (inputs // LANES + 1) * LANES), np.float32)
-    padded[:, :inputs] = features
+def padded_inputs(inputs: int) -> int:
+    """Whole lanes, with room for the bias."""
+    return (inputs // LANES + 1) * LANES
+
+
+def descend(values: Array, inputs: int, classes: Array, count: int, order: Array) -> Network:
+    """Learn `count` classes from padded `values`, with a step for each BATCH of examples in `order`."""
     # All weights are rows of one array: for each input and the hidden bias, for each class, and for its bias.
-    first_output = inputs + 2 - inputs % 2
-    first_bias = first_output + count + count % 2
-    weights = new_rows((first_bias + count // HIDDEN + 1) * HIDDEN // LANES).reshape(-1, HIDDEN)
+    first_output = in_fours(inputs + 1)
+    first_bias = first_output + in_fours(count)
+    weights = new_rows(first_bias + count // HIDDEN + 1)
     weights[:] = 0
     random = _random_numbers()
     hidden, output = weights[:inputs], weights[first_output : first_output + count]
     hidden[:] = random[: hidden.size].reshape(-1, HIDDEN) / np.sqrt(inputs)
     output[:] = random[-output.size :].reshape(-1, HIDDEN) / np.sqrt(HIDDEN)
-    adam(padded, classes, order, random, (inputs, first_output, first_bias, count), weights)
+    adam(values, classes, order, random, (inputs, first_output, first_bias, count), weights)
     return Network(hidden.T, weights[inputs], output.copy(), weights[first_bias:].reshape(-1)[:count].copy())
 
 
@@ -61,8 +63,8 @@ def _draw_batch(features: Array, examples: Array, random: Array, seed: int, inpu
         for at in range(0, width, LANES):
             noise = every(_NOISE) * load_at(random, jitter + at)
             store_at(batch, place * width + at, load_at(features, own + at) + noise)
-        batch[place * width + inputs + 1 - inputs % 2] = 0
-        batch[place * width + inputs] = 1
+        for spare in range(inputs, inputs + ROWS - inputs % ROWS):
+            batch[place * width + spare] = spare == inputs
 
 
 @helper
@@ -74,7 +76,7 @@ def _find_logits(units: Array, output: Array, bias: Array, across: Array, logits
     for label in range(len(output)):
         for at in range(0, BATCH, LANES):
             store_at(logits, label * BATCH + at, every(bias[label]))
-    add_product(output, across, 0, BATCH, logits, BATCH, BATCH, NO_FLOOR)
+    add_product(output, across, 0, BATCH, logits, BATCH, NO_FLOOR)
 
 
 @helper
@@ -113,7 +115,7 @@ def adam(
         examples = order[step * BATCH :]
         _draw_batch(features.reshape(-1), examples, random, step * BATCH, inputs, batch)
         _clear(units)
-        add_product(batch_rows, flat, 0, HIDDEN, units, HIDDEN, HIDDEN, 0.0)
+        add_product(batch_rows, flat, 0, HIDDEN, units, HIDDEN, 0.0)
         _find_logits(units, output, bias, across, errors)
 
         # The slope of the cross-entropy by the logits is the softmax less the truth.
@@ -126,10 +128,10 @@ def adam(
         for label in range(count):
             for place in range(BATCH):
                 slopes[first_bias * HIDDEN + label] += error_rows[label, place]
-        add_product(error_rows, units, 0, HIDDEN, slopes[first_output * HIDDEN :], HIDDEN, HIDDEN, NO_FLOOR)
+        add_product(error_rows, units, 0, HIDDEN, slopes[first_output * HIDDEN :], HIDDEN, NO_FLOOR)
         _clear(back)
-        add_product(error_rows.T, flat, first_output * HIDDEN, HIDDEN, back, HIDDEN, HIDDEN, NO_FLOOR)
+        add_product(error_rows.T, flat, first_output * HIDDEN, HIDDEN, back, HIDDEN, NO_FLOOR)
         for at in range(0, len(back), LANES):
             store_at(back, at, above_zero(load_at(units, at), load_at(back, at)))
-        add_product(batch_rows.T, back, 0, HIDDEN, slopes, HIDDEN, HIDDEN, NO_FLOOR)
+        add_product(batch_rows.T, back, 0, HIDDEN, slopes, HIDDEN, NO_FLOOR)
         _step(step, steps, slopes, mean, mean_square, flat)

@@ -11,9 +11,9 @@ from ..limits import MAX_CLASSES
 from ..prompts.runs import FIRST, LENGTH, VALUE, marked_runs
 from .subject import Lesson
 
-_MOST_MARKS = 384  # of one label
+_MARKS = 2048  # for all labels together
 _ANYWHERE = 512
-_FEWEST = 64  # of either kind from one image, however many share those
+_FEWEST = 64  # of either kind for one label in one image, however many share those
 
 
 class Examples(NamedTuple):
@@ -30,7 +30,8 @@ def examples_of(lesson: Lesson, images: int) -> Examples:
     check_not_negative(values, marks.dtype)
     check_class_count(len(values))
     values = values[firsts.argsort()]
-    marked = [_spread_over(runs[runs[:, VALUE] == value], max(_MOST_MARKS // images, _FEWEST)) for value in values]
+    most = max(_MARKS // images // max(len(values), 2), _FEWEST)
+    marked = [_spread_over(runs[runs[:, VALUE] == value], most) for value in values]
     everywhere = np.array([[0, codes.size]]) if inside is None else marked_runs(read_only(inside.view(np.uint8)))
     picks = np.concatenate((*marked, _spread_over(everywhere, max(_ANYWHERE // images, _FEWEST))))
     return Examples(np.stack(np.unravel_index(picks, codes.shape), axis=1), values.repeat(list(map(len, marked))))

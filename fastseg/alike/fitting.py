@@ -1,12 +1,14 @@
 """Fit a model to the marks on one image or several."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
 from ..prompts.roster import has_rest
+from ..regions.ranges import NOT_FINITE
 from .examples import Examples, check_class_count, examples_of
 from .learning import inputs_for, learn
 from .lens import Lens
@@ -27,45 +29,78 @@ class _First(NamedTuple):
     brightest: float
 
 
-def fit_model(sources: Sequence[tuple[str, Source]], background: int | None) -> tuple[Model, Lens]:
-    """From images that each have a name for errors, or "". Returns the last one's lens too."""
-    first: _First | None = None
-    drawn, gains, colours, dtypes = [], [], [], []
-    for name, source in sources:
-        try:
-            subject, marks = lesson = source()
-            first = first or _first_of(subject, is_alone=len(sources) == 1)
-            gains.append(_gain_for(subject, first))
-            drawn.append(examples_of(lesson, len(sources)))
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"{name}: {error}") if name else error from None
-        colours.append(subject.pixels[tuple(drawn[-1].points.T)] * np.float64(gains[-1]))
-        dtypes.append(marks.dtype)
-    values = np.concatenate([own.values for own in drawn])
-    if first is None or len(values) == 0:
-        where = "" if first is None or subject.inside is None else " inside the mask"
-        raise ValueError(f"scribbles hold no marks{where}: set some pixels to a label from 1 up")
+class _Notes(NamedTuple):
+    """What is kept of an image from the first look at it."""
+
+    examples: Examples
+    colours: Array  # of the examples, at the first image's depth
+    gain: float  # that brings it to that depth
+    dtype: np.dtype  # of its scribbles
+
+
+def fit_model(
+    sources: Sequence[tuple[str, Source]], background: int | None, lens: Lens | None = None
+) -> tuple[Model, Lens]:
+    """From images that each have a name for errors, or "". Returns the last one's lens too, to be passed back."""
+    first, notes = _look_at(sources)
+    values = np.concatenate([own.examples.values for own in notes])
     labels = list(dict.fromkeys(values.tolist()))
     check_class_count(len(labels))
+    classes = _classes_of(labels, [own.examples for own in notes])
+    colours = np.concatenate([own.colours for own in notes])
+    tones = tones_of(colours[classes < len(labels)], colours[classes == len(labels)])
 
-    tones = tones_of(*_sorted_out(colours, drawn))
     features = []
-    for (_, source), own, gain in zip(sources, drawn, gains, strict=True):
-        lens = Lens(source().subject, tones_at(tones, gain))
-        features.append(lens.features(own.points))
-    marked, anywhere = _sorted_out(features, drawn)
-    order = np.argsort(labels)
-    classes = order[np.searchsorted(labels, values, sorter=order)]
+    for (name, source), own in zip(sources, notes, strict=True):
+        with _naming(name):
+            subject, own_tones = source().subject, tones_at(tones, own.gain)
+            if lens is None or not lens.shows(subject, own_tones):
+                lens = Lens(subject, own_tones)
+            features.append(lens.features(own.examples.points))
+    assert lens is not None
     axes = len(subject.shape)
     inputs = inputs_for(len(tones.mix), relief_count(axes), len(lens.scales))
-    if has_rest(labels, background):
-        # Unmarked pixels stand for the rest. Those of a class among them are outnumbered by its marks.
-        marked = np.concatenate((marked, anywhere))
-        classes = np.append(classes, np.full(len(anywhere), len(labels)))
-        labels.append(0)
-    network = learn(marked, classes, anywhere, inputs)
-    dtype = dtypes[0] if len(set(dtypes)) == 1 else _widest(dtypes)
-    return Model(np.array(labels).astype(dtype), axes, subject.spacing, first.white, tones, network), lens
+    is_open = has_rest(labels, background)
+    network = learn(features[0] if len(features) == 1 else np.concatenate(features), classes, inputs, is_open)
+    given = np.array(labels + [0] * is_open).astype(_common([own.dtype for own in notes]))
+    return Model(given, axes, subject.spacing, first.white, tones, network), lens
+
+
+def _look_at(sources: Sequence[tuple[str, Source]]) -> tuple[_First, list[_Notes]]:
+    first, notes, where = None, [], ""
+    for name, source in sources:
+        with _naming(name):
+            subject, marks = lesson = source()
+            first = first or _first_of(subject, is_alone=len(sources) == 1)
+            gain = _gain_for(subject, first)
+            examples = examples_of(lesson, len(sources))
+            colours = subject.pixels[tuple(examples.points.T)].astype(float) * gain
+            if not np.isfinite(colours).all():
+                raise ValueError(NOT_FINITE)
+        notes.append(_Notes(examples, colours, gain, marks.dtype))
+        where = where if subject.inside is None else " inside the mask"
+    if first is None or not any(len(own.examples.values) for own in notes):
+        raise ValueError(f"scribbles hold no marks{where}: set some pixels to a label from 1 up")
+    return first, notes
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        if not name:
+            raise
+        raise (TypeError if isinstance(error, TypeError) else ValueError)(f"{name}: {error}") from error
+
+
+def _classes_of(labels: list[int], drawn: list[Examples]) -> Array:
+    """Each example's place among the `labels`. Those from anywhere come after the last."""
+    order = np.argsort(labels)
+    parts = []
+    for points, values in drawn:
+        parts += [order[np.searchsorted(labels, values, sorter=order)], np.full(len(points) - len(values), len(labels))]
+    return np.concatenate(parts)
 
 
 def _first_of(subject: Subject, is_alone: bool) -> _First:
@@ -82,14 +117,9 @@ def _gain_for(subject: Subject, first: _First) -> float:
     return depth_gain(brightest_of(pixels, subject.inside), pixels.dtype, first.brightest, first.white)
 
 
-def _sorted_out(rows: list[Array], drawn: list[Examples]) -> tuple[Array, Array]:
-    """Each image's rows for its examples, as those of all marks and those from anywhere."""
-    parts = [np.split(own, [len(examples.values)]) for own, examples in zip(rows, drawn, strict=True)]
-    marked, anywhere = map(np.concatenate, zip(*parts, strict=True))
-    return marked, anywhere
-
-
-def _widest(dtypes: list[np.dtype]) -> np.dtype:
+def _common(dtypes: list[np.dtype]) -> np.dtype:
     """One for the labels of them all, which are never negative."""
+    if len(set(dtypes)) == 1:
+        return dtypes[0]
     common = np.result_type(*dtypes)
     return np.dtype(np.uint64) if common.kind == "f" and np.dtype(np.uint64) in dtypes else common

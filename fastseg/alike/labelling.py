@@ -6,14 +6,14 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.threads import in_bands
-from .decision import SPARES, softmax_rows, vote_reach, with_votes, write_winners
+from .decision import SPARES, VOTE_REACH, softmax_rows, with_votes, write_winners
 from .lens import Lens
 from .network import Network, logits_of, stages_of
 from .planes import Planes
 from .tiles import Ranges, Tile, as_slices, corner_of, cut_up, moved, shape_of
 
-_STRIP_VALUES = {2: 2**21, 3: 2**22}  # for a photo, few enough to stay in the cache
-_VALUES_OF_PIXEL = 8  # besides those for the classes
+_STRIP_VALUES = {2: 2**20, 3: 2**22}  # for a photo, few enough to stay in the cache
+_VALUES_OF_PIXEL = 6  # besides those for the classes
 _WORK = 8  # of a pixel, against one of a plain pass
 
 Writer = Callable[[Planes, Ranges, Ranges], None]
@@ -55,12 +55,12 @@ def _sweep_tile(network: Network, lens: Lens, tile: Tile, place: Ranges, write: 
     stages = stages_of(network, lens.pyramid(tile.window), lens.scales)
     shape, axes = shape_of(tile.window), len(lens.subject.shape)
     most_pixels = _STRIP_VALUES[axes] / (_VALUES_OF_PIXEL + (1 + SPARES) * len(network.output))
-    reach = (vote_reach(axes), vote_reach(axes), shape[2])  # a strip has whole rows
+    reach = (VOTE_REACH, VOTE_REACH, shape[2])  # a strip has whole rows
     strips = cut_up(moved(tile.core, tile.window, -1), shape, reach, (1, 1, 1), most_pixels)
 
     def sweep(start: int, stop: int) -> None:
         for core, window in strips[start:stop]:
             logits, *spares = logits_of(network, stages, window[0], window[1], SPARES)
-            write(with_votes(logits, spares, axes, lens.scales[0].axes), moved(core, window, -1), moved(core, place, 1))
+            write(with_votes(logits, spares, lens.scales[0].axes), moved(core, window, -1), moved(core, place, 1))
 
     in_bands(sweep, count=len(strips), pixels=_WORK * stages[0].level.row_count * shape[2])

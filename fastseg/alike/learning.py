@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from .descent import BATCH, descend
+from ..compiling.jit import f32, kernel, u64
+from .descent import BATCH, descend, padded_inputs
 from .network import HIDDEN, Network
 
 # How much each kind of input counts. Against the noise of `descend`, a weak one is used only if it has to be.
@@ -36,15 +37,27 @@ class Inputs(NamedTuple):
     weight: Array
 
 
-def learn(marked: Array, classes: Array, anywhere: Array, inputs: Inputs) -> Network:
-    """From the features of `marked` pixels, whose `classes` count from 0, and of pixels from `anywhere`."""
-    marked, anywhere = _as_inputs(marked, inputs), _as_inputs(anywhere, inputs)
+def learn(features: Array, classes: Array, inputs: Inputs, has_rest: bool) -> Network:
+    """From the features of marked pixels, whose `classes` count from 0, and of a last class of pixels from anywhere.
+
+    If it `has_rest`, that is learnt too. Pixels of another class among them are outnumbered by its marks.
+    """
     counts = np.bincount(classes)
-    centre, gain = _standardising(marked, classes, anywhere, inputs.weight)
-    shares = counts**_BALANCE / (counts**_BALANCE).sum()
-    steps = max(_STEPS, _STEPS_FOR_CLASS * len(counts))
-    network = descend((marked - centre) * gain, classes, _drawn((shares / counts)[classes], steps * BATCH))
-    handicaps = _handicaps(network, (anywhere - centre) * gain, shares)
+    values = np.zeros((len(features), padded_inputs(len(inputs.plus))), np.float32)
+    sums, squares = np.zeros((2, len(counts), values.shape[1]))
+    gather_inputs(features, classes, inputs.plus, inputs.minus, values, sums, squares)
+    learnt = len(counts) - (not has_rest)
+    means = sums / counts[:, None]
+    centre, gain = _standardising(means, squares / counts[:, None] - means**2, learnt, inputs.weight)
+    values -= centre
+    values *= gain
+
+    shares = counts**_BALANCE * (np.arange(len(counts)) < learnt)
+    shares /= shares.sum()
+    steps = max(_STEPS, _STEPS_FOR_CLASS * learnt)
+    order = _drawn((shares / counts)[classes], steps * BATCH)
+    network = descend(values, len(inputs.plus), classes, learnt, order)
+    handicaps = _handicaps(network, values[classes == len(counts) - 1, : len(inputs.plus)], shares[:learnt])
     return _on_features(network._replace(output_bias=network.output_bias - handicaps), inputs, centre, gain)
 
 
@@ -65,23 +78,31 @@ def inputs_for(tones: int, reliefs: int, levels: int) -> Inputs:
     return Inputs(*map(np.array, zip(*rows, strict=True)))
 
 
-def _as_inputs(features: Array, inputs: Inputs) -> Array:
-    values = features.take(inputs.plus, axis=1)
-    is_paired = inputs.minus != _NONE
-    values[:, is_paired] -= features[:, inputs.minus[is_paired]]
-    return values
+@kernel
+def gather_inputs(
+    features: Array, classes: Array, plus: Array, minus: Array, values: Array, sums: Array, squares: Array
+) -> None:
+    """Fill the `values` of the inputs, and add them and their squares to their class's row of the totals."""
+    for example in range(len(features)):
+        given, own = features[example], values[example]
+        for i in range(len(plus)):
+            own[i] = given[u64(plus[i])] - (given[u64(minus[i])] if minus[i] != _NONE else f32(0))
+        total, square = sums[classes[example]], squares[classes[example]]
+        for i in range(len(own)):
+            total[i] += own[i]
+            square[i] += np.float64(own[i]) ** 2
 
 
-def _standardising(marked: Array, classes: Array, anywhere: Array, weight: Array) -> tuple[Array, Array]:
+def _standardising(means: Array, variances: Array, learnt: int, weights: Array) -> tuple[Array, Array]:
     """The centre and the gain of each input. Its spread is the image's, which the strokes seldom show."""
-    by_class = [marked[classes == own] for own in range(classes.max() + 1)]
-    means = np.array([own.mean(axis=0) for own in by_class])
-    between = means.var(axis=0)
-    total = between + np.mean([own.var(axis=0) for own in by_class], axis=0) + _LEAST_SPREAD**2
+    variances = variances.clip(min=0)
+    between = means[:learnt].var(axis=0)
+    total = between + variances[:learnt].mean(axis=0) + _LEAST_SPREAD**2
     contrast = between / total
-    contrast = _LEAST_CONTRAST + contrast / (contrast.mean() or 1)
-    spread = np.sqrt(anywhere.var(axis=0) + _MARKS_SHARE * total)
-    return means.mean(axis=0), (weight * contrast**_CONTRAST_POWER / spread).astype(np.float32)
+    contrast = _LEAST_CONTRAST + contrast * len(weights) / (contrast.sum() or 1)
+    gain = contrast**_CONTRAST_POWER / np.sqrt(variances[-1] + _MARKS_SHARE * total)
+    gain[: len(weights)] *= weights
+    return means[:learnt].mean(axis=0).astype(np.float32), gain.astype(np.float32)
 
 
 def _drawn(chances: Array, count: int) -> Array:
@@ -107,9 +128,10 @@ def _handicaps(network: Network, anywhere: Array, shares: Array) -> Array:
 
 def _on_features(network: Network, inputs: Inputs, centre: Array, gain: Array) -> Network:
     """The same network, on the pyramid's own features."""
-    weights = network.hidden.T * gain[:, None]
+    count = len(inputs.plus)
+    weights = network.hidden.T * gain[:count, None]
     hidden = np.zeros((inputs.plus.max() + 2, HIDDEN), np.float32)  # the last row takes _NONE
     np.add.at(hidden, inputs.plus, weights)
     np.subtract.at(hidden, inputs.minus, weights)
-    bias = network.hidden_bias - (weights * centre[:, None]).sum(axis=0)
+    bias = network.hidden_bias - (weights * centre[:count, None]).sum(axis=0)
     return network._replace(hidden=hidden[:-1].T.copy(), hidden_bias=bias)

@@ -29,6 +29,9 @@ class Lens:
         self.scales = scales_for(len(subject.shape), subject.spacing, len(tones.mix))
         self._kept: dict[Ranges, list[Planes]] = {}
 
+    def shows(self, subject: Subject, tones: Tones) -> bool:
+        return subject is self.subject and all(map(np.array_equal, tones, self._tones))
+
     def tiles(self, box: Ranges | None = None) -> list[Tile]:
         """Tiles of the image, or of a `box` whose corner lies on the coarsest level."""
         pixels = self.subject.pixels
@@ -48,8 +51,11 @@ class Lens:
 
     def features(self, points: Array) -> Array:
         """Those of some (z, y, x), as (points, features)."""
+        tiles = self.tiles()
+        if len(tiles) == 1:
+            return features_at(self.pyramid(tiles[0].window), self.scales, points)
         features = np.empty((len(points), sum(scale.planes for scale in self.scales)), np.float32)
-        for core, window in self.tiles():
+        for core, window in tiles:
             is_own = ((points >= corner_of(core)) & (points < [side.stop for side in core])).all(axis=1)
             if is_own.any():
                 features[is_own] = features_at(self.pyramid(window), self.scales, points[is_own] - corner_of(window))

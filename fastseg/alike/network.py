@@ -10,12 +10,10 @@ import numpy as np
 from ..arrays import Array, Triple
 from ..compiling.jit import helper, kernel, zeros
 from ..compiling.lanes import LANES, Lanes, every, first_aligned, first_woven, load_at, second_woven, store_at
-from .planes import BLOCK, NO_FLOOR, Planes, add_product, in_pairs, new_planes, row_at
+from .planes import BLOCK, NO_FLOOR, Planes, add_product, in_fours, new_planes, row_at
 from .pyramid import Scale
 
-HIDDEN = 32
-
-_NO_OUTPUT = np.empty((0, HIDDEN), np.float32)
+HIDDEN = LANES
 
 
 class Network(NamedTuple):
@@ -50,12 +48,13 @@ def logits_of(network: Network, stages: list[Stage], slices: range, rows: range,
     kinds = [(shapes[0], len(network.output))] * (1 + spares) + [(shape, HIDDEN) for shape in shapes[1:]]
     *results, coarser = new_planes(*kinds, ((1, 1, shapes[-1][2]), HIDDEN))
     coarser.rows[:] = network.hidden_bias[:, None]
+    output = np.resize(network.output, (in_fours(len(network.output)), HIDDEN))
     halved, corner = (0, 0, 0), (0, 0)
     for index in reversed(range(len(stages))):
         (level, scale, weights), target = stages[index], results[spares + index]
-        output = _NO_OUTPUT if index else in_pairs(network.output)
         corners = parts[index][0].start, parts[index][1].start, *corner
-        network_rows(level.rows, weights, coarser.rows, halved, corners, output, network.output_bias, *target)
+        layer = output[:0] if index else output
+        network_rows(level.rows, weights, coarser.rows, halved, corners, layer, network.output_bias, *target)
         coarser, halved, corner = target, scale.axes, corners[:2]
     return results[spares::-1]
 
@@ -124,11 +123,11 @@ def network_rows(
         for x in range(0, stride, BLOCK):
             if x < width:  # the padding gets the last block again
                 _enlarge(sums, coarser.shape[3], around, halved[2], x, units)
-                add_product(weights, planes, own + x, stride, units, BLOCK, BLOCK, 0.0 if len(output) else NO_FLOOR)
+                add_product(weights, planes, own + x, stride, units, BLOCK, 0.0 if len(output) else NO_FLOOR)
                 for label in range(len(output)):
                     store_at(result, label * BLOCK, every(bias[min(label, count - 1)]))
                     store_at(result, label * BLOCK + LANES, every(bias[min(label, count - 1)]))
-                add_product(output, units, 0, BLOCK, result, BLOCK, BLOCK, NO_FLOOR)
+                add_product(output, units, 0, BLOCK, result, BLOCK, NO_FLOOR)
             for plane in range(count):
                 store_at(out, to + plane * stride + x, load_at(result, plane * BLOCK))
                 store_at(out, to + plane * stride + x + LANES, load_at(result, plane * BLOCK + LANES))

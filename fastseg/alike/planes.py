@@ -6,15 +6,15 @@ All arithmetic on them is in whole lanes. So a pixel's result does not depend on
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ..arrays import Array, Triple
 from ..compiling.jit import helper, u64
 from ..compiling.lanes import LANES, every, larger, load_at, store_at
 from .scratch import scratch
 
 BLOCK = 2 * LANES
-"""Columns that `add_product` takes at once. Rows are padded to a multiple of it."""
+"""Columns that come from one set of lanes of the next coarser level. Rows are padded to a multiple of it."""
+
+ROWS = 4
 
 NO_FLOOR = -math.inf
 
@@ -49,11 +49,9 @@ def new_planes(*kinds: tuple[Triple, int]) -> list[Planes]:
     return planes
 
 
-def in_pairs(matrix: Array) -> Array:
-    """As `add_product` takes its left side: with a row of zeros below an odd number of rows."""
-    paired = np.zeros((len(matrix) + len(matrix) % 2, matrix.shape[1]), np.float32)
-    paired[: len(matrix)] = matrix
-    return paired
+def in_fours(count: int) -> int:
+    """Rounded up, for the rows of `add_product`."""
+    return -(-count // ROWS) * ROWS
 
 
 @helper
@@ -78,25 +76,23 @@ def repeat_ends(line: Array, first: int, width: int, reach: int) -> None:
 
 @helper
 def add_product(
-    left: Array, right: Array, right_start: int, right_step: int, out: Array, out_step: int, columns: int, floor: float
+    left: Array, right: Array, right_start: int, right_step: int, out: Array, columns: int, floor: float
 ) -> None:
-    """out = max(out + left @ right, floor). Those two are flat, with rows a step apart. `left` has rows in pairs."""
+    """out = max(out + left @ right, floor). Those two are flat. The rows of `left` come in fours."""
     least = every(floor)
-    for column in range(0, columns, BLOCK):
-        for row in range(0, len(left), 2):
-            upper = row * out_step + column
-            lower = upper + out_step
-            upper_left, upper_right = load_at(out, upper), load_at(out, upper + LANES)
-            lower_left, lower_right = load_at(out, lower), load_at(out, lower + LANES)
+    for row in range(0, len(left), ROWS):
+        weights_a, weights_b, weights_c, weights_d = left[row], left[row + 1], left[row + 2], left[row + 3]
+        for column in range(0, columns, LANES):
+            to = row * columns + column
+            a, b = load_at(out, to), load_at(out, to + columns)
+            c, d = load_at(out, to + 2 * columns), load_at(out, to + 3 * columns)
             for inner in range(left.shape[1]):
-                at = right_start + inner * right_step + column
-                first, second = load_at(right, at), load_at(right, at + LANES)
-                above, below = every(left[u64(row), u64(inner)]), every(left[u64(row + 1), u64(inner)])
-                upper_left = upper_left + above * first
-                upper_right = upper_right + above * second
-                lower_left = lower_left + below * first
-                lower_right = lower_right + below * second
-            store_at(out, upper, larger(upper_left, least))
-            store_at(out, upper + LANES, larger(upper_right, least))
-            store_at(out, lower, larger(lower_left, least))
-            store_at(out, lower + LANES, larger(lower_right, least))
+                values = load_at(right, right_start + inner * right_step + column)
+                a = a + every(weights_a[u64(inner)]) * values
+                b = b + every(weights_b[u64(inner)]) * values
+                c = c + every(weights_c[u64(inner)]) * values
+                d = d + every(weights_d[u64(inner)]) * values
+            store_at(out, to, larger(a, least))
+            store_at(out, to + columns, larger(b, least))
+            store_at(out, to + 2 * columns, larger(c, least))
+            store_at(out, to + 3 * columns, larger(d, least))

@@ -14,7 +14,8 @@ from .planes import Planes, row_at
 
 _MOST_TONES = 12
 _LEAST_VARIANCE = 1e-6  # of the first tone's, below which a tone is only rounding
-_OUTLIERS = 0.01  # of the unmarked pixels, at each end
+_MOST_LOST = 1e-3  # of a marked pixel's squared distance, in ranges
+_OUTLIERS = 0.01  # of the pixels, at each end
 _NO_DATA_GAP = 4  # times the range of all other values, past which the last one stands for no data
 _FEWEST_VALUES = 8  # for that to be told
 _HEADROOM = 2  # times the range on each side, for brighter and darker images
@@ -30,21 +31,41 @@ class Tones(NamedTuple):
     mix: Array  # (tones, channels)
 
 
-def tones_of(marked: Array, unmarked: Array) -> Tones:
-    """The principal components of some pixels, as (pixels, channels). No channel's gain or offset matters."""
-    if not (np.isfinite(marked).all() and np.isfinite(unmarked).all()):
-        raise ValueError(NOT_FINITE)
-    cut = int(_OUTLIERS * len(unmarked))
-    usual = np.concatenate((marked, np.sort(unmarked, axis=0)[cut : len(unmarked) - cut]))
-    low, high = np.transpose([_range_of(np.unique(channel)) for channel in usual.T])
+def tones_of(marked: Array, anywhere: Array) -> Tones:
+    """The principal components of some pixels, as (pixels, channels). No channel's gain or offset matters.
+
+    The marks count only if they lie far from the rest, so that a further stroke seldom changes the features.
+    """
+    cut = int(_OUTLIERS * len(anywhere))
+    usual = np.sort(anywhere, axis=0)[cut : len(anywhere) - cut]
+    tones = _components(anywhere, usual)
+    if _holds(tones, marked):
+        return tones
+    return _components(np.concatenate((marked, anywhere)), np.concatenate((marked, usual)))
+
+
+def _components(pixels: Array, usual: Array) -> Tones:
+    low, high = np.transpose([_range_of(np.unique(channel)) for channel in usual.T]).copy()
     middle, gain = _scaling(low, high)
-    scaled = (np.concatenate((marked, unmarked)).clip(low, high) - middle) * gain
+    scaled = (pixels.clip(low, high) - middle) * gain
     scaled -= scaled.mean(axis=0)
     variances, directions = np.linalg.eigh(np.einsum("ij,ik->jk", scaled, scaled))
     count = np.count_nonzero(variances > _LEAST_VARIANCE * variances[-1])
     mix = directions.T[::-1][: np.clip(count, 1, _MOST_TONES)]
     signs = np.sign(np.take_along_axis(mix, np.abs(mix).argmax(axis=1)[:, None], axis=1))
     return Tones(low, high, np.ascontiguousarray(mix * signs, np.float32))
+
+
+def _holds(tones: Tones, pixels: Array) -> bool:
+    """Whether the tones lose nothing of some pixels: neither by clipping, nor in a direction that they left out."""
+    middle, gain = _scaling(tones.low, tones.high)
+    if not (np.abs(pixels / 2 - middle / 2) <= (tones.high / 2 - tones.low / 2) * _HEADROOM).all():
+        return False
+    if len(tones.mix) == len(middle):
+        return True
+    scaled = (pixels - middle) * gain
+    lost = np.square(scaled).sum(axis=1) - np.square(np.einsum("ij,kj->ik", scaled, tones.mix)).sum(axis=1)
+    return bool(lost.max() < _MOST_LOST)
 
 
 def _scaling(low: Array, high: Array) -> tuple[Array, Array]:
