@@ -1,5 +1,7 @@
 """A model's labels or probabilities for an image in memory."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Array, as_codes, from_codes
@@ -7,8 +9,11 @@ from ..limits import MAX_SCORES
 from .labelling import fill_labels, fill_shares
 from .lens import Lens
 from .model import Model, brightest_of, depth_gain, tones_at, white_of
-from .subject import Subject
+from .subject import Lesson, Subject
 from .tiles import Ranges, shape_of
+
+Part = Callable[[Model, Lens, Ranges], Array]
+"""What it gives for a box of an image."""
 
 
 def needs_brightest(model: Model, dtype: np.dtype) -> bool:
@@ -40,3 +45,12 @@ def shares_in(model: Model, lens: Lens, box: Ranges) -> Array:
     planes = np.empty(shape, np.float32)
     fill_shares(model.network, lens, box, model.labels.argsort(), planes)
     return planes
+
+
+def with_marks(labels: Array, lesson: Lesson) -> Array:
+    """Copy the marks that are inside the mask into the `labels`, which have their shape."""
+    is_marked = lesson.marks != 0
+    if lesson.subject.inside is not None:
+        is_marked &= lesson.subject.inside.reshape(is_marked.shape)
+    np.copyto(labels, lesson.marks, "unsafe", where=is_marked)
+    return labels

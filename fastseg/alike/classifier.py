@@ -1,7 +1,6 @@
 """`classify` and `Classifier`."""
 
 import os
-import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, Self
@@ -10,15 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..arrays import Array, Shape
+from ..arrays import Array
 from ..checks import ChannelAxis
-from .applying import labels_in, lens_for, shares_in
+from .applying import labels_in, with_marks
 from .fitting import Source, fit_model
-from .model import Model, check_kind
-from .subject import Lesson, lesson_of, subject_of
+from .model import Model
+from .predicting import predict_labels, predict_shares
+from .subject import GivenSpacing, Lesson, lesson_of
 from .tiles import whole
-
-Spacing = Sequence[float] | None
 
 
 class Classifier:
@@ -51,29 +49,28 @@ class Classifier:
         *,
         background: int | None = None,
         channel_axis: ChannelAxis = "auto",
-        spacing: Spacing | Sequence[Spacing] = None,
+        spacing: GivenSpacing | Sequence[GivenSpacing] = None,
         mask: ArrayLike | Sequence[ArrayLike | None] | None = None,
     ) -> Self:
         """Learn afresh from an image and its scribbles, or from lists of both. The options are those of `Segmenter`.
 
         With lists, `spacing` and `mask` are each one for all images, or a list. An image need not show every label.
         """
-        self._model, _ = fit_model(
-            _sources(image, scribbles, channel_axis, spacing, mask), checks.check_background(background)
-        )
+        sources = _sources(image, scribbles, channel_axis, spacing, mask)
+        self._model, _ = fit_model(sources, checks.check_background(background))
         return self
 
     def predict(
-        self, image: ArrayLike, *, channel_axis: ChannelAxis = "auto", spacing: Spacing = None, mask: Any = None
+        self, image: ArrayLike, *, channel_axis: ChannelAxis = "auto", spacing: GivenSpacing = None, mask: Any = None
     ) -> Any:
         """A label for every pixel, in the dtype of the scribbles. Given a Dask array, it returns a lazy one.
 
         The image must have the channels of those that were learnt from. Without `spacing` it has theirs too.
         """
-        return self._apply(labels_in, np.empty((), self._fitted().labels.dtype), image, channel_axis, spacing, mask)
+        return predict_labels(self._fitted(), image, channel_axis, spacing, mask)
 
     def probabilities(
-        self, image: ArrayLike, *, channel_axis: ChannelAxis = "auto", spacing: Spacing = None, mask: Any = None
+        self, image: ArrayLike, *, channel_axis: ChannelAxis = "auto", spacing: GivenSpacing = None, mask: Any = None
     ) -> Any:
         """As `predict`, but float32 (labels, *shape) that sums to 1 at every pixel, or to 0 outside the mask.
 
@@ -82,7 +79,7 @@ class Classifier:
         >>> fastseg.Classifier().fit(image, image + 1).probabilities(image).shape
         (2, 8, 8)
         """
-        return self._apply(shares_in, np.empty(len(self.labels), np.float32), image, channel_axis, spacing, mask)
+        return predict_shares(self._fitted(), image, channel_axis, spacing, mask)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an `.npz` file, which is replaced wholly or not at all."""
@@ -103,41 +100,14 @@ class Classifier:
         """
         from .stored import read_model
 
-        return cls._of(read_model(path))
-
-    @classmethod
-    def _of(cls, model: Model) -> Self:
         classifier = cls()
-        classifier._model = model
+        classifier._model = read_model(path)
         return classifier
 
     def _fitted(self) -> Model:
         if self._model is None:
             raise ValueError("this Classifier is not fitted: call fit first, or use Classifier.load")
         return self._model
-
-    def _apply(self, part: Any, like: Array, image: Any, channel_axis: ChannelAxis, spacing: Spacing, mask: Any) -> Any:
-        model = self._fitted()
-        is_lazy = "dask.array" in sys.modules and isinstance(image, sys.modules["dask.array"].Array)
-        image = image if is_lazy else checks.as_image(image)
-        shape, axis = checks.spatial_layout(image.shape, _channel_axis(model, image.shape, channel_axis), None)
-        check_kind(model, shape, 1 if axis is None else image.shape[axis])
-        spacing = model.spacing[-model.axes :] if spacing is None else spacing
-        if is_lazy:
-            from .lazy import lazily
-
-            return lazily(part, like, model, image, axis, spacing, mask)
-        subject = subject_of(image, axis, spacing, mask)
-        return part(model, lens_for(model, subject), whole(subject.pixels.shape[:3])).reshape(like.shape + shape)
-
-
-def _channel_axis(model: Model, shape: Shape, given: ChannelAxis) -> ChannelAxis:
-    """The model tells how many axes and channels to expect. If none fit, "auto" stays, and words the error."""
-    if not (isinstance(given, str) and given == "auto"):
-        return given
-    if len(shape) == model.axes + 1:
-        return next((axis for axis in (-1, *range(model.axes)) if shape[axis] == model.channels), given)
-    return given
 
 
 def _is_list(value: Any, axes: int) -> bool:
@@ -174,7 +144,7 @@ def classify(
     *,
     background: int | None = None,
     channel_axis: ChannelAxis = "auto",
-    spacing: Spacing = None,
+    spacing: GivenSpacing = None,
     mask: ArrayLike | None = None,
 ) -> Array:
     """Give every pixel the label of the marks that it looks like, wherever those are.
@@ -191,12 +161,3 @@ def classify(
     model, lens = fit_model([("", lambda: lesson)], checks.check_background(background))
     labels = labels_in(model, lens, whole(lesson.subject.pixels.shape[:3])).reshape(lesson.marks.shape)
     return with_marks(labels, lesson)
-
-
-def with_marks(labels: Array, lesson: Lesson) -> Array:
-    """Copy the marks that are inside the mask into the `labels`."""
-    is_marked = lesson.marks != 0
-    if lesson.subject.inside is not None:
-        is_marked &= lesson.subject.inside.reshape(is_marked.shape)
-    np.copyto(labels, lesson.marks, "unsafe", where=is_marked)
-    return labels

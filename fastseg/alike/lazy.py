@@ -1,6 +1,5 @@
 """A model's labels or probabilities for a Dask array, block by block."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import dask
@@ -9,22 +8,19 @@ import numpy as np
 
 from .. import checks
 from ..arrays import Array, as_volume
-from .applying import lens_for, needs_brightest
-from .lens import Lens, margins_of
+from .applying import Part, lens_for, needs_brightest
+from .lens import margins_of
 from .model import Model, brightest_of
 from .pyramid import scales_for
-from .subject import Subject, subject_of
+from .subject import GivenSpacing, Subject, subject_of
 from .tiles import Ranges, as_slices, cut_up, moved, shape_of, whole
 
 _BLOCK_BYTES = 32 * 2**20  # of a block's window and its result
 
-Part = Callable[[Model, Lens, Ranges], Array]
-
 
 def lazily(
-    part: Part, like: Array, model: Model, image: Any, axis: int | None, spacing: Sequence[float] | None, mask: Any
+    part: Part, like: Array, model: Model, image: Any, axis: int | None, spacing: GivenSpacing, mask: Any
 ) -> Any:
-    """What `part` gives for the whole image. One pixel of that is `like` this."""
     image, mask = _checked(image, axis, mask)
     shape = image.shape[:-1]
     scales = scales_for(model.axes, checks.check_spacing(spacing, shape), len(model.tones.mix))

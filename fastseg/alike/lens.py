@@ -41,13 +41,15 @@ class Lens:
         return cut_up(box or whole(shape), shape, margins_of(self.scales), self.scales[-1].strides, most_pixels)
 
     def pyramid(self, window: Ranges) -> list[Planes]:
-        if window not in self._kept:
-            self._kept.clear()
+        levels = self._kept.get(window)
+        if levels is None:
+            self._kept = {}
             pixels, shape, inside, _ = self.subject
             part = as_slices(window)
             mask = None if inside is None else inside[part]
-            self._kept[window] = build_pyramid(pixels[part], mask, self._tones, len(shape), self.scales)
-        return self._kept[window]
+            levels = build_pyramid(pixels[part], mask, self._tones, len(shape), self.scales)
+            self._kept = {window: levels}
+        return levels
 
     def features(self, points: Array) -> Array:
         """Those of some (z, y, x), as (points, features)."""

@@ -11,6 +11,8 @@ from ..arrays import Array, Shape
 from ..checks import ChannelAxis
 from .pyramid import Spacing
 
+GivenSpacing = Sequence[float] | None
+
 
 class Subject(NamedTuple):
     """An image that has been checked."""
@@ -26,9 +28,7 @@ class Lesson(NamedTuple):
     marks: Array
 
 
-def subject_of(
-    image: ArrayLike, channel_axis: ChannelAxis, spacing: Sequence[float] | None, mask: ArrayLike | None
-) -> Subject:
+def subject_of(image: ArrayLike, channel_axis: ChannelAxis, spacing: GivenSpacing, mask: ArrayLike | None) -> Subject:
     pixels, shape = checks.check_image(image, channel_axis)
     inside = checks.check_mask(mask, pixels, shape)
     return Subject(np.asarray(pixels), shape, inside, checks.check_spacing(spacing, shape))
@@ -38,7 +38,7 @@ def lesson_of(
     image: ArrayLike,
     scribbles: ArrayLike,
     channel_axis: ChannelAxis,
-    spacing: Sequence[float] | None,
+    spacing: GivenSpacing,
     mask: ArrayLike | None,
 ) -> Lesson:
     """The image's axes are read by the scribbles' shape, unless `channel_axis` says how."""
