@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numba.core import event
 
+from .alike.classifier import classify
 from .editing.canvas import Canvas
 from .methods import METHODS
 from .methods.atp import ATP
@@ -38,6 +39,7 @@ def warmup() -> None:
     two_labels = scribbles % 3
     for dtype in SAMPLE_TYPES:
         Segmenter(image.astype(dtype))
+        classify(image.astype(dtype), two_labels)
     for name in METHODS:
         Segmenter(image, method=name, mask=mask).scores(two_labels, boxes=boxes)
     for method in (ATP(transitions=np.ones((3, 3))), LGC(alpha=1 - 1e-6)):
@@ -72,6 +74,7 @@ def _edit(dtype: np.dtype[Any]) -> None:
     canvas.stroke([(5, 15), (12, 12)], label=1)
     canvas.stroke([(5, 15), (12, 12)], label=2)
     canvas.stroke([(5, 15)], label=0)
+    canvas.alike = True
 
 
 class _FirstCompile(event.Listener):

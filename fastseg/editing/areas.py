@@ -55,6 +55,10 @@ def box_area(boxes: Sequence[Box], shape: Triple) -> Array:
     return merged(np.concatenate(areas), width)
 
 
+def whole_area(shape: Triple) -> Array:
+    return box_area([(0, 0, 0, *shape)], shape)
+
+
 def tile_area(grid: Grid, flags: Array) -> Array:
     """The pixels of the tiles that are not CLEAN."""
     depth, height, _ = shape = grid.levels.shape[:3]

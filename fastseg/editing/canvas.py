@@ -16,12 +16,13 @@ from ..prompts.prior import GivenPrior, Prior
 from ..prompts.runs import VALUE
 from ..scene import Plan, Scene
 from ..segmenter import Options, Segmenter, check_prompts, plan_for
-from .areas import box_area, differences
+from .areas import differences, whole_area
 from .edit import Easel, Edit, first_picture
-from .history import History
+from .history import History, Setup
 from .holdings import pick_witnesses
 from .journal import Brush, Journal, Slices, State
-from .locks import Locks, check_slices
+from .learner import Learner
+from .locks import NO_LOCKS, Locks, check_slices
 from .proposals import Posed
 from .scores import picture_scores
 from .sheet import undoing
@@ -45,6 +46,8 @@ class Canvas:
         What to start from, as for `segment`, which is copied. Labels have the dtype of `scribbles`, or else uint16.
     local : bool
         If False, the labels always equal a fresh `segment` of the prompts, locks and paint aside.
+    alike : bool
+        The mode to start in: see the property.
     names : {label: str}
     history_steps, history_bytes
         The oldest steps to undo are forgotten past either cap.
@@ -70,6 +73,7 @@ class Canvas:
         boxes: Boxes | None = None,
         prior: GivenPrior | None = None,
         local: bool = True,
+        alike: bool = False,
         names: Mapping[int, str] | None = None,
         history_steps: int = 1000,
         history_bytes: int = 64 * 2**20,
@@ -79,15 +83,14 @@ class Canvas:
             checks.check_label("history_steps", history_steps, least=0),
             checks.check_label("history_bytes", history_bytes, least=0),
         )
-        if not isinstance(local, bool | np.bool_):
-            raise TypeError(f"local must be True or False, but is {local!r}")
+        local, alike = _check_switch("local", local), _check_switch("alike", alike)
         self.names = {} if names is None else names
         source = _source_of(image, scribbles, options)
         marks, clipped, rough = check_prompts(scribbles, boxes, prior, source.shape, least=np.uint16)
         self._dtype = marks.dtype
         scene = source.with_prior(copy.deepcopy(rough))
-        sheet, standing = first_picture(scene, as_codes(marks).copy(), marks.dtype, clipped)
-        easel = Easel(scene, pick_witnesses(scene.grid, scene.graph), bool(local))
+        easel = Easel(scene, pick_witnesses(scene.grid, scene.graph), local, Learner(scene))
+        sheet, standing = first_picture(easel, as_codes(marks).copy(), marks.dtype, Setup(clipped, NO_LOCKS, alike))
         self._journal = Journal(easel, sheet, State(standing, history))
 
     def __copy__(self) -> Self:
@@ -145,6 +148,20 @@ class Canvas:
         self._names = checks.check_names(names)
 
     @property
+    def alike(self) -> bool:
+        """Whether a stroke teaches a class, as for `classify`, in place of picking an object.
+
+        Changing it is an edit, which solves afresh. Locks and paint hold.
+        """
+        return self._journal.state.standing.setup.is_alike
+
+    @alike.setter
+    def alike(self, alike: bool) -> None:
+        is_alike = _check_switch("alike", alike)
+        if is_alike != self.alike:
+            self._journal.step(lambda edit: edit.switch(is_alike))
+
+    @property
     def scene(self) -> Scene:
         """The prepared image, with its options: see `Segmenter.scene`."""
         return self._journal.easel.scene
@@ -190,7 +207,7 @@ class Canvas:
         for extreme in (given.min(), given.max()):
             checks.check_label("a label in scribbles", extreme, self._dtype, least=0)
         own = self._journal.sheet().marks
-        everywhere = box_area([(0, 0, 0, *own.shape)], own.shape)
+        everywhere = whole_area(own.shape)
         runs = differences(as_codes(given.astype(self._dtype, copy=False)), own, everywhere)[:, : VALUE + 1].copy()
         return self._journal.step(lambda edit: edit.mark(runs))
 
@@ -256,7 +273,8 @@ class Canvas:
         """
         sheet, standing = self._journal.sheet(), self._journal.state.standing
         posed = Posed(self.scene, standing.table, read_only(sheet.marks), standing.setup.boxes, standing.roster)
-        return picture_scores(posed, sheet.labels, sheet.painted | self._journal.locked_pixels())
+        learner = self._journal.easel.learner if self.alike else None
+        return picture_scores(posed, learner, sheet.labels, sheet.painted | self._journal.locked_pixels())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write all but the image and the history to an `.npz` file, which is replaced wholly or not at all."""
@@ -271,6 +289,7 @@ class Canvas:
         history = self._journal.state.history
         own = {
             "local": self._journal.easel.is_local,
+            "alike": self.alike,
             "history_steps": history.most_steps,
             "history_bytes": history.most_bytes,
         }
@@ -346,6 +365,12 @@ class Canvas:
 
     def _view(self, codes: Array) -> Array:
         return read_only(from_codes(codes, self._dtype).reshape(self.scene.shape))
+
+
+def _check_switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, but is {value!r}")
+    return bool(value)
 
 
 def _source_of(image: ArrayLike | Segmenter, scribbles: ArrayLike | None, options: Options) -> Plan | Scene:

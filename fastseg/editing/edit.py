@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array, as_int64, read_only
-from ..checks import Box, BoxMap
+from ..checks import Box
 from ..prompts.roster import Roster
 from ..prompts.runs import OLD_VALUE, VALUE, changes_by, marked_runs
 from ..prompts.tally import recount_marks
 from ..render.renderer import Shown
 from ..scene import Scene
 from . import proposals
-from .areas import NO_CHANGES, box_area, differences, flag_regions, merged, parts_where, with_value
+from .areas import NO_CHANGES, box_area, differences, flag_regions, merged, parts_where, whole_area, with_value
 from .connection import borders_others, connected
 from .history import Setup
 from .holdings import held_shares
+from .learner import Learner
 from .locks import NO_LOCKS, Locks
 from .proposals import Posed, Proposal
 from .sheet import LABELS, MARKS, PAINTED, Sheet, Write, changes_to
@@ -30,6 +31,7 @@ class Easel(NamedTuple):
     scene: Scene
     witnesses: Array  # see `holdings`
     is_local: bool
+    learner: Learner
 
 
 class Standing(NamedTuple):
@@ -43,14 +45,25 @@ class Standing(NamedTuple):
     has_paint: bool
 
 
-def first_picture(scene: Scene, marks: Array, dtype: np.dtype[Any], boxes: BoxMap) -> tuple[Sheet, Standing]:
+def first_picture(easel: Easel, marks: Array, dtype: np.dtype[Any], setup: Setup) -> tuple[Sheet, Standing]:
     """The fresh result of some `marks`, which `as_codes` made from an array of `dtype`."""
+    scene = easel.scene
     table = scene.tally(marks, dtype)
-    roster = scene.roster(table, boxes)
+    roster = scene.roster(table, setup.boxes)
     stale = np.zeros(len(scene.graph.size) + 1, bool)
-    proposal, shown = proposals.afresh(Posed(scene, table, read_only(marks), boxes, roster), None, stale)
+    posed = Posed(scene, table, read_only(marks), setup.boxes, roster)
+    proposal, shown = _fresh_proposal(posed, easel.learner if setup.is_alike else None, None, stale)
     sheet = Sheet(marks, proposal.labels, np.zeros(marks.shape, np.uint8))
-    return sheet, Standing(table, Setup(boxes, NO_LOCKS), roster, shown, stale, has_paint=False)
+    return sheet, Standing(table, setup, roster, shown, stale, has_paint=False)
+
+
+def _fresh_proposal(
+    posed: Posed, learner: Learner | None, earlier: Shown | None, stale: Array
+) -> tuple[Proposal, Shown | None]:
+    """The method's, or else the `learner`'s."""
+    if learner is None:
+        return proposals.afresh(posed, earlier, stale)
+    return Proposal(learner.labels(posed), whole_area(posed.marks.shape)), None
 
 
 def _runs_of(layer: Array, value: int) -> Array:
@@ -72,12 +85,16 @@ class Edit:
     ) -> None:
         """`locked` gives the pixels that the locks of `standing` cover. An `underlay` is for a drag that goes on."""
         self._underlay = underlay
-        self._scene, self._witnesses, self._is_local = easel
+        self._scene, self._witnesses, self._keeps_local, self._learner = easel
         self._sheet, self._journal, self._locked = sheet, journal, locked
         self._table, self._setup, self._roster, self._shown, stale, self._has_paint = standing
         self._stale = stale.copy()
         self._roster_before = self._roster
         self.writes: list[Write] = []
+
+    @property
+    def _is_local(self) -> bool:
+        return self._keeps_local and not self._setup.is_alike
 
     def standing(self) -> Standing:
         return Standing(self._table, self._setup, self._roster, self._shown, self._stale, self._has_paint)
@@ -157,6 +174,11 @@ class Edit:
             self._locked = lambda: locks.pixels(self._sheet.labels)
             self.resolve()
 
+    def switch(self, is_alike: bool) -> None:
+        """Change between picking objects and finding all that is alike."""
+        self._setup = self._setup._replace(is_alike=is_alike)
+        self.resolve()
+
     def resolve(self) -> None:
         """Take all of a fresh result that locks and paint allow."""
         _, changes = self._afresh()
@@ -226,7 +248,8 @@ class Edit:
 
     def _afresh(self) -> tuple[Proposal, Array]:
         """A fresh result, and the changes that would give it."""
-        proposal, self._shown = proposals.afresh(self._posed(), self._shown, self._stale)
+        learner = self._learner if self._setup.is_alike else None
+        proposal, self._shown = _fresh_proposal(self._posed(), learner, self._shown, self._stale)
         changes = differences(proposal.labels, self._sheet.labels, proposal.area)
         self._stale = np.zeros_like(self._stale)
         flag_regions(self._scene.grid, changes, self._stale)

@@ -15,6 +15,7 @@ class Setup(NamedTuple):
 
     boxes: BoxMap
     locks: Locks
+    is_alike: bool
 
 
 class Step(NamedTuple):

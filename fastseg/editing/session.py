@@ -114,6 +114,13 @@ class Session:
         toggle = canvas.unlock_slices if index in canvas.locked_slices.get(axis, ()) else canvas.lock_slices
         return self._drawn(toggle([index], axis))
 
+    def switch(self, is_alike: bool) -> Slices | None:
+        """Between "this object" and "all alike"."""
+        if is_alike == self.canvas.alike:
+            return None
+        self.canvas.alike = is_alike
+        return self._drawn(tuple(slice(0, extent) for extent in self.canvas.scene.shape))
+
     def resolve(self) -> Slices:
         return self._drawn(self.canvas.resolve())
 
