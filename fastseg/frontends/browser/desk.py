@@ -17,6 +17,8 @@ from .planes import acquired_axis, planes_of
 
 Message = dict[str, Any]
 
+_MOST_PREVIEWED = 2**21  # pixels that are classified for a preview, which a click would have to wait for
+
 
 class Reply(NamedTuple):
     message: Message
@@ -117,6 +119,8 @@ class Desk:
                 return session.name(edit["label"], edit["name"])
             case "delete":
                 return session.delete(edit["label"])
+            case "alike":
+                return session.switch(edit["alike"])
             case "resolve":
                 return session.resolve()
             case "undo":
@@ -150,6 +154,8 @@ class Desk:
     def _preview(self, hover: Message, window: Window, reply: Reply) -> None:
         """The pixels that a click would give to its label."""
         canvas, plane, label = self.session.canvas, window.plane, hover["label"]
+        if canvas.alike and canvas.labels.size > _MOST_PREVIEWED:
+            return
         point = plane.to_array([hover["point"]], window.at)
         where, labels = canvas.preview(point, label, hover["radius"], axis=plane.axis)
         if rectangle := window.overlap(where):
@@ -184,8 +190,13 @@ class Desk:
             }
             for label, name in session.names.items()
         ]
-        reserved = sorted(session.reserved)
-        return {"brushes": brushes, "reserved": reserved, "can_undo": canvas.can_undo, "can_redo": canvas.can_redo}
+        return {
+            "brushes": brushes,
+            "reserved": sorted(session.reserved),
+            "can_undo": canvas.can_undo,
+            "can_redo": canvas.can_redo,
+            "alike": canvas.alike,
+        }
 
     def _slice(self, window: Window) -> Message:
         session, plane = self.session, window.plane

@@ -24,11 +24,11 @@ def pixel_shape(image: Any) -> tuple[int, ...]:
     return shape
 
 
-def session_for(image: Any, scribbles: Any, background: int | None) -> Session:
+def session_for(image: Any, scribbles: Any, background: int | None, is_alike: bool) -> Session:
     """From an Image layer and a Labels layer. It is slow, and may run on any thread."""
     pixels = np.asarray(image.data[0] if image.multiscale else image.data)
     options = {"channel_axis": -1 if image.rgb else None, "spacing": np.abs(image.scale), "background": background}
-    session = new_session(subject_of(pixels, options), np.asarray(scribbles.data))
+    session = new_session(subject_of(pixels, options | {"alike": is_alike}), np.asarray(scribbles.data))
     warm_up_for(session.canvas)
     return session
 
@@ -38,7 +38,16 @@ class Follower:
     a redrawing, so every such event leads to a look at the marks.
     """
 
-    def __init__(self, session: Session, scribbles: Any, result: Any, report: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        scribbles: Any,
+        result: Any,
+        report: Callable[[str], None],
+        show_mode: Callable[[bool], None],
+    ) -> None:
+        """`show_mode` is told whether all alike is found, since an undo may take back a switch."""
+        self._show_mode = show_mode
         self._session, self._scribbles, self._result, self._report = session, scribbles, result, report
         self._is_dragging = False
         self._is_drag_begun = False  # on the canvas
@@ -65,6 +74,16 @@ class Follower:
     def resolve(self) -> None:
         self._show(self._session.resolve())
 
+    def switch(self, is_alike: bool) -> None:
+        try:
+            changed = self._session.switch(is_alike)
+        except ValueError as error:
+            self._report(str(error))
+            self._show_mode(not is_alike)
+            return
+        if changed is not None:
+            self._show(changed)
+
     def _on_piece(self) -> None:
         self._is_dragging = True
         self._timer.start()
@@ -90,3 +109,4 @@ class Follower:
     def _show(self, changed: Slices) -> None:
         self._result.data[changed] = self._session.canvas.labels[changed]
         self._result.refresh()
+        self._show_mode(self._session.canvas.alike)

@@ -5,7 +5,7 @@ from typing import Any
 
 import napari
 import numpy as np
-from magicgui.widgets import ComboBox, Container, Label, PushButton, SpinBox
+from magicgui.widgets import ComboBox, Container, Label, PushButton, RadioButtons, SpinBox
 from napari.layers import Image, Labels, Layer
 from napari.qt.threading import create_worker
 from qtpy.QtCore import Qt
@@ -15,6 +15,7 @@ from .follower import Follower, pixel_shape, session_for
 
 _GEOMETRY = "scale", "translate", "rotate", "shear", "affine", "units"
 _NEW = "New layer"
+_MODES = [("This object", False), ("All alike", True)]
 _BACKGROUND_HELP = "The background's label, if every other label is an object. With 0, no label is special."
 
 
@@ -26,15 +27,18 @@ class Panel(Container):
         self.image = ComboBox(label="Image", choices=lambda _: self._layers(Image))
         self.scribbles = ComboBox(label="Scribbles", choices=lambda _: [(_NEW, _NEW), *self._layers(Labels)])
         self.background = SpinBox(label="Background", max=2**16 - 1, tooltip=_BACKGROUND_HELP)
+        self.alike = RadioButtons(label="A stroke finds", choices=_MODES, value=False, orientation="horizontal")
         self.start = PushButton(text="Start")
         self.resolve = PushButton(text="Solve afresh", enabled=False)
         self.status = Label(value="Choose an image, and press Start.")
         self.status.native.setWordWrap(True)
         self.status.native.setTextFormat(Qt.TextFormat.PlainText)  # It may quote a layer's name.
-        super().__init__(widgets=[self.image, self.scribbles, self.background, self.start, self.resolve, self.status])
+        settings = [self.image, self.scribbles, self.background, self.alike]
+        super().__init__(widgets=[*settings, self.start, self.resolve, self.status])
         self.native.layout().addStretch()
         self.start.clicked.connect(self._start)
         self.resolve.clicked.connect(self._resolve)
+        self.alike.changed.connect(self._switch)
         self.background.changed.connect(self._restart)
         viewer.layers.events.removed.connect(self._on_removed)
 
@@ -73,6 +77,13 @@ class Panel(Container):
         if self._follower is not None:
             self._follower.resolve()
 
+    def _switch(self) -> None:
+        if self._follower is not None:
+            self._follower.switch(self.alike.value)
+
+    def _show_mode(self, is_alike: bool) -> None:
+        self.alike.value = is_alike
+
     def _restart(self) -> None:
         if self._followed:
             self._prepare(self._followed.copy())
@@ -87,15 +98,18 @@ class Panel(Container):
             emitter.connect(self._restart)
         self._say("Preparing… The first time on a computer, this takes about a minute.")
         callbacks: Any = {"returned": partial(self._follow, layers), "errored": self._say}
-        create_worker(session_for, image, scribbles, self.background.value or None, _connect=callbacks)
+        settings = self.background.value or None, self.alike.value
+        create_worker(session_for, image, scribbles, *settings, _connect=callbacks)
 
     def _follow(self, layers: list[Any], session: Session) -> None:
         if layers is not self._followed:  # overtaken by a later start
             return
         _, scribbles, result = layers
-        self._follower = Follower(session, scribbles, result, self._say)
+        is_alike = self.alike.value  # which may have changed meanwhile
+        self._follower = Follower(session, scribbles, result, self._say, self._show_mode)
         self.resolve.enabled = True
-        self._say(f"Paint in {scribbles.name}, with a label for each object and one for the rest.")
+        self._say(f"Paint in {scribbles.name}, with a label for each object or class and one for the rest.")
+        self._follower.switch(is_alike)
 
     def _stop(self) -> None:
         if self._follower is not None:

@@ -70,6 +70,9 @@ export class Editor {
       undo: () => this.edit({ kind: "undo" }),
       redo: () => this.edit({ kind: "redo" }),
       resolve: () => this.edit({ kind: "resolve" }),
+      thisObject: () => this.switchMode(false),
+      allAlike: () => this.switchMode(true),
+      switchMode: () => this.switchMode(parts.allAlike.ariaPressed !== "true"),
       add: () => brushes.add(),
       rename: () => brushes.startNaming(),
       background: () => brushes.choose(brushes.background),
@@ -91,7 +94,7 @@ export class Editor {
     };
     for (const [name, action] of Object.entries(onImage)) this.actions[name] = () => this.slices && action();
     for (const tool of TOOLS) this.actions[tool] = () => this.chooseTool(tool);
-    for (const name of Object.keys(BUTTONS)) this.bindButton(parts[name], name);
+    for (const name of [...Object.keys(BUTTONS), "thisObject", "allAlike"]) this.bindButton(parts[name], name);
     parts.size.oninput = () => this.showCursor();
     parts.opacity.oninput = () => this.recolor();
   }
@@ -117,6 +120,16 @@ export class Editor {
     this.tool = tool;
     for (const name of TOOLS) this.parts[name].ariaPressed = name === tool;
     this.showCursor();
+  }
+
+  switchMode(alike) {
+    this.showMode(alike);
+    this.edit({ kind: "alike", alike });
+  }
+
+  showMode(alike) {
+    this.parts.thisObject.ariaPressed = !alike;
+    this.parts.allAlike.ariaPressed = alike;
   }
 
   /** Whoever picks a label means to draw with it. */
@@ -189,6 +202,7 @@ export class Editor {
     if (!reply.state) return;
     parts.undo.disabled = !reply.state.can_undo;
     parts.redo.disabled = !reply.state.can_redo;
+    this.showMode(reply.state.alike);
     this.brushes.show(reply.state);
     if (reply.image && !this.slices) this.showImage(reply.image);
     if (!reply.slice || window.plane !== this.slices.place.plane) return;

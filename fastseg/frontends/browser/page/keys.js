@@ -1,6 +1,6 @@
 const KEYS = {
   b: "brush", p: "plain", e: "eraser", x: "box", h: "pan", s: "resolve", f: "fit", v: "peek", " ": "hold",
-  n: "add", r: "rename", l: "lock", delete: "delete", 0: "background",
+  n: "add", r: "rename", l: "lock", delete: "delete", 0: "background", a: "switchMode",
   "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", "[": "thinner", "]": "thicker",
   arrowup: "nextSlice", arrowright: "nextSlice", arrowdown: "previousSlice", arrowleft: "previousSlice",
   pagedown: "next", pageup: "previous", d: "done",

@@ -41,6 +41,10 @@ export const TEMPLATE = `
     <span class="fastseg-labels" data-part="labels"></span>
     <input name="name" type="text" aria-label="Label name" hidden>
     <span class="fastseg-group">${buttons("add", "rename", "lock", "delete")}</span>
+    <span class="fastseg-group fastseg-modes fastseg-push">
+      <button type="button" name="thisObject" title="A stroke picks the object under it (A switches)">This object</button>
+      <button type="button" name="allAlike" title="A stroke finds all that looks like it (A switches)">All alike</button>
+    </span>
   </div>
   <div class="fastseg-stage" data-part="stage">
     <canvas data-part="picture"></canvas>
