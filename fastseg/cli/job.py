@@ -60,7 +60,7 @@ def run_job(job: Job, options: Namespace) -> Outcome:
     marked = [] if scribbles is None else [label for label in distinct(scribbles).tolist() if label]
     if not (marked or options.box or job.prior):
         raise ValueError(f"{job.scribbles} holds no marks; draw at least one stroke, or give --box")
-    background = BLACK if options.background is None and marked == [BLACK, WHITE] else options.background
+    background = background_of(marked, options)
     prior, sketched = read_rough(job.prior, job.image, options) if job.prior else (None, [])
     boxes = label_boxes(options.box, scribbles, marked, sketched, background)
     prompted = sorted({*marked, *boxes, *sketched})
@@ -81,6 +81,11 @@ def run_job(job: Job, options: Namespace) -> Outcome:
             spacing=options.spacing or (header.spacing if like else None),
         )
         return Outcome(prompted, write_outputs(job.outputs, job.image.name, image, scribbles, labels, background, like))
+
+
+def background_of(marked: list[int], options: Namespace) -> int | None:
+    """In a trimap it is black, unless the options say."""
+    return BLACK if options.background is None and marked == [BLACK, WHITE] else options.background
 
 
 def announcing() -> AbstractContextManager[None]:

@@ -8,7 +8,7 @@ from ..io.labels import label_format, picture_format
 from .job import Job
 
 
-def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
+def pair_files(options: Namespace, needs_scribbles: bool) -> tuple[list[Job], list[str]]:
     """The jobs, and a message for each file that has no single partner."""
     layers = {name: path for name in ("mask", "regions", "prior") if isinstance(path := getattr(options, name), Path)}
     folders = {"image": options.images, "scribbles": options.scribbles}
@@ -30,7 +30,7 @@ def pair_files(options: Namespace) -> tuple[list[Job], list[str]]:
     ]
     for stem in sorted({*listings["image"], *listings.get("scribbles", ())}):
         found = {name: listing.get(stem, []) for name, listing in listings.items()}
-        if options.prior and not found.get("scribbles"):  # most rough masks need no correction
+        if not (needs_scribbles or found.get("scribbles")):
             found.pop("scribbles", None)
         if twins := next((paths for paths in found.values() if len(paths) > 1), None):
             problems.append(f"{' and '.join(map(str, twins))} share a name; rename one")

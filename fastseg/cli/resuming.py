@@ -12,7 +12,7 @@ def is_finished(job: Job, shared_inputs: list[Path]) -> bool:
     """Whether its last run went well, and no input has changed since."""
     try:
         written = min(path.stat().st_mtime_ns for path in job.outputs.values())
-        changed = max(map(_last_change, [*job.inputs, *shared_inputs]))
+        changed = max(map(last_change, [*job.inputs, *shared_inputs]))
     except OSError:
         return False
     return written >= changed and not _marker(job).exists()
@@ -34,5 +34,5 @@ def _marker(job: Job) -> Path:
     return labels.parent / _FAILED / labels.name
 
 
-def _last_change(path: Path) -> int:
+def last_change(path: Path) -> int:
     return max(each.stat().st_mtime_ns for each in (path, *(path.iterdir() if path.is_dir() else ())))
