@@ -29,6 +29,11 @@ _EXAMPLES = {
         "batch photos --prior rough -o labels",
         "batch photos strokes -o labels --resume --scheduler tcp://127.0.0.1:8786",
     ],
+    "classify": [
+        "classify slides strokes -o labels",
+        "classify slides strokes -o labels --overlay --save nuclei.npz",
+        "classify more-slides --classifier nuclei.npz -o more-labels",
+    ],
     "export": [
         "export labels --images photos --format coco -o dataset",
         "export labels --images photos --format yolo -o dataset --names 2=cat,3=cat,4=dog --background 1",
@@ -60,6 +65,7 @@ def build_parser() -> ArgumentParser:
         ("edit", "draw on an image or a folder of them, in the browser", _add_edit),
         ("segment", "segment one image or volume", _add_segment),
         ("batch", "segment a folder, pairing images and scribbles by name", _add_batch),
+        ("classify", "learn classes from the images that have scribbles, and label a whole folder", _add_classify),
         ("export", "write a folder of labels as a data set", _add_export),
     ):
         add_arguments(
@@ -110,6 +116,23 @@ def _add_batch(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("images", type=Path, help="a folder of images")
     add("scribbles", type=Path, nargs="?", help="a folder of scribbles, named as the images; optional with --prior")
+    _add_folder_run(parser)
+    _add_segmentation(parser, "PATH")
+
+
+def _add_classify(parser: ArgumentParser) -> None:
+    parser.set_defaults(regions=None, prior=None)
+    add = parser.add_argument
+    add("images", type=Path, help="a folder of images")
+    add("scribbles", type=Path, nargs="?", help="a folder of scribbles for some of them, named as the images")
+    add("--save", type=Path, metavar="FILE", help="also write the classifier, as .npz")
+    add("--classifier", type=Path, metavar="FILE", help="use a saved one, in place of scribbles")
+    _add_folder_run(parser)
+    _add_reading(parser, "PATH")
+
+
+def _add_folder_run(parser: ArgumentParser) -> None:
+    add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the labels")
     add("--format", choices=("png", "tif", "nii", "nii.gz", "nrrd", "mha", "npy"), help="default: png, or a scan's own")
     for name, content in _EXTRAS.items():
@@ -118,7 +141,6 @@ def _add_batch(parser: ArgumentParser) -> None:
     add("--workers", type=values.count, metavar="N", help="images at a time (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="use this Dask cluster, whose workers must see the same files")
     add("--wait", type=values.count, default=30, metavar="SECONDS", help="for a cluster's first worker (%(default)s)")
-    _add_segmentation(parser, "PATH")
 
 
 def _add_export(parser: ArgumentParser) -> None:
@@ -146,16 +168,37 @@ def _add_names(parser: ArgumentParser) -> None:
     )
 
 
-def _add_segmentation(parser: ArgumentParser, path: str) -> None:
+def _add_reading(parser: ArgumentParser, path: str) -> None:
     parser.set_defaults(table=None)  # of exact colours, which a batch may come to need
-    add = parser.add_argument_group("segmentation").add_argument
-    add("--method", choices=METHODS, type=str.lower, default=DEFAULT, help="default: %(default)s")
+    add = parser.add_argument_group("images and scribbles").add_argument
     add(
         "--background",
         type=values.label,
         metavar="LABEL",
         help="the background's label or brush, which the cut-out and COCO omit; 0 if all marks are objects",
     )
+    add(
+        "--colors",
+        type=values.colors,
+        action="extend",
+        metavar="COLOR=LABEL,...",
+        help="the label of each brush, in place of the fixed palette: red=1,#00a2e8=2",
+    )
+    add("--mask", type=Path, metavar=path, help="pixels that are 0 in this image take no part")
+    add("--spacing", type=values.spacing, metavar="Z,Y,X", help="voxel size (default: the file's)")
+    add(
+        "--channel-axis",
+        type=values.channel_axis,
+        default="auto",
+        metavar="AXIS|none",
+        help="where a bare array has its channels (default: as the file says, or last)",
+    )
+
+
+def _add_segmentation(parser: ArgumentParser, path: str) -> None:
+    _add_reading(parser, path)
+    add = parser.add_argument_group("segmentation").add_argument
+    add("--method", choices=METHODS, type=str.lower, default=DEFAULT, help="default: %(default)s")
     add(
         "--box",
         type=values.box,
@@ -166,23 +209,7 @@ def _add_segmentation(parser: ArgumentParser, path: str) -> None:
     )
     add("--prior", type=Path, metavar=path, help="a rough mask, label image or probability map, of any size")
     add("--prior-label", type=values.label, metavar="LABEL", help="the label of all that it shows (a mask's is 2)")
-    add(
-        "--colors",
-        type=values.colors,
-        action="extend",
-        metavar="COLOR=LABEL,...",
-        help="the label of each brush, in place of the fixed palette: red=1,#00a2e8=2",
-    )
     add("--regions", type=values.regions, metavar=f"N|pixels|{path}", help="how many superpixels, or your own")
-    add("--mask", type=Path, metavar=path, help="pixels that are 0 in this image take no part")
-    add("--spacing", type=values.spacing, metavar="Z,Y,X", help="voxel size (default: the file's)")
-    add(
-        "--channel-axis",
-        type=values.channel_axis,
-        default="auto",
-        metavar="AXIS|none",
-        help="where a bare array has its channels (default: as the file says, or last)",
-    )
     add = parser.add_argument_group("settings of the methods").add_argument
     add(
         "--steepness",
