@@ -12,20 +12,23 @@ from .softmax import largest_at, softmax
 SPARES = 3
 """Planes like the logits, that `with_votes` works in."""
 
-VOTE_REACH = 2 * BLUR_REACH
-"""How far away a pixel can sway another."""
-
 _VOTES = 8.0  # the logit that all neighbours together add
 _FULL_DOUBT = 0.2  # the chance of being wrong from which they count in full
 
 
+def vote_reach(axes: Triple) -> int:
+    """How far away a pixel can sway another. Along three `axes`, one blur gathers as many as two do along two."""
+    return BLUR_REACH if all(axes) else 2 * BLUR_REACH
+
+
 def with_votes(logits: Planes, spares: list[Planes], axes: Triple) -> Planes:
     """A step of mean field in a Potts model, in which a pixel listens to others only as far as it is in doubt."""
-    shares, near, votes = spares
-    classes = range(logits.rows.shape[2])
+    shares, *blurs = spares[: 1 + vote_reach(axes) // BLUR_REACH]
     softmax_rows(logits.rows, shares.rows)
-    blur(shares, classes, near, 0, axes)
-    blur(near, classes, votes, 0, axes)
+    votes = shares
+    for blurred in blurs:
+        blur(votes, range(logits.rows.shape[2]), blurred, 0, axes)
+        votes = blurred
     add_votes(logits.rows, shares.rows, votes.rows)
     return votes
 

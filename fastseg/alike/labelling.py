@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.threads import in_bands
-from .decision import SPARES, VOTE_REACH, softmax_rows, with_votes, write_winners
+from .decision import SPARES, softmax_rows, vote_reach, with_votes, write_winners
 from .lens import Lens
 from .network import Network, logits_of, stages_of
 from .planes import Planes
@@ -55,12 +55,13 @@ def _sweep_tile(network: Network, lens: Lens, tile: Tile, place: Ranges, write: 
     stages = stages_of(network, lens.pyramid(tile.window), lens.scales)
     shape, axes = shape_of(tile.window), len(lens.subject.shape)
     most_pixels = _STRIP_VALUES[axes] / (_VALUES_OF_PIXEL + (1 + SPARES) * len(network.output))
-    reach = (VOTE_REACH, VOTE_REACH, shape[2])  # a strip has whole rows
+    along = lens.scales[0].axes
+    reach = (vote_reach(along) * along[0], vote_reach(along) * along[1], shape[2])  # a strip has whole rows
     strips = cut_up(moved(tile.core, tile.window, -1), shape, reach, (1, 1, 1), most_pixels)
 
     def sweep(start: int, stop: int) -> None:
         for core, window in strips[start:stop]:
             logits, *spares = logits_of(network, stages, window[0], window[1], SPARES)
-            write(with_votes(logits, spares, lens.scales[0].axes), moved(core, window, -1), moved(core, place, 1))
+            write(with_votes(logits, spares, along), moved(core, window, -1), moved(core, place, 1))
 
     in_bands(sweep, count=len(strips), pixels=_WORK * stages[0].level.row_count * shape[2])
