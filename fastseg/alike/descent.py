@@ -15,7 +15,6 @@ BATCH = 64
 
 _RATE = 0.05  # at first. It falls to 0
 _SHRINK = 0.003  # of each weight, which is added to its gradient
-_NOISE = 0.25  # that is added to the inputs, so that a few marks stand for all that is nearly like them
 _DECAY = 0.9  # of the mean gradient, at each step
 _SQUARE_DECAY = 0.99
 _LEAST_GRADIENT = 1e-6
@@ -24,8 +23,8 @@ _RANDOM_STEP = 40_503  # through the random numbers, from one example to the nex
 
 
 @cache
-def _random_numbers() -> Array:
-    return np.random.RandomState(0).standard_normal(2 * _RANDOM_COUNT).astype(np.float32)
+def _random_numbers(spread: float) -> Array:
+    return np.random.RandomState(0).normal(0, spread, 2 * _RANDOM_COUNT).astype(np.float32)
 
 
 def padded_inputs(inputs: int) -> int:
@@ -33,18 +32,18 @@ def padded_inputs(inputs: int) -> int:
     return (inputs // LANES + 1) * LANES
 
 
-def descend(values: Array, inputs: int, classes: Array, count: int, order: Array) -> Network:
-    """Learn `count` classes from padded `values`, with a step for each BATCH of examples in `order`."""
+def descend(values: Array, inputs: int, classes: Array, count: int, order: Array, noise: float) -> Network:
+    """Learn `count` classes from padded `values` plus `noise`, with a step for each BATCH of examples in `order`."""
     # All weights are rows of one array: for each input and the hidden bias, for each class, and for its bias.
     first_output = in_fours(inputs + 1)
     first_bias = first_output + in_fours(count)
     weights = new_rows(first_bias + count // HIDDEN + 1)
     weights[:] = 0
-    random = _random_numbers()
+    random = _random_numbers(1.0)
     hidden, output = weights[:inputs], weights[first_output : first_output + count]
     hidden[:] = random[: hidden.size].reshape(-1, HIDDEN) / np.sqrt(inputs)
     output[:] = random[-output.size :].reshape(-1, HIDDEN) / np.sqrt(HIDDEN)
-    adam(values, classes, order, random, (inputs, first_output, first_bias, count), weights)
+    adam(values, classes, order, _random_numbers(noise), (inputs, first_output, first_bias, count), weights)
     return Network(hidden.T, weights[inputs], output.copy(), weights[first_bias:].reshape(-1)[:count].copy())
 
 
@@ -55,14 +54,13 @@ def _clear(flat: Array) -> None:
 
 
 @helper
-def _draw_batch(features: Array, examples: Array, random: Array, seed: int, inputs: int, batch: Array) -> None:
+def _draw_batch(features: Array, examples: Array, noise: Array, seed: int, inputs: int, batch: Array) -> None:
     """Fill the flat `batch` with noisy examples, each followed by a 1 for the bias."""
     width = len(batch) // BATCH
     for place in range(BATCH):
         own, jitter = examples[place] * width, (seed + place) * _RANDOM_STEP % _RANDOM_COUNT
         for at in range(0, width, LANES):
-            noise = every(_NOISE) * load_at(random, jitter + at)
-            store_at(batch, place * width + at, load_at(features, own + at) + noise)
+            store_at(batch, place * width + at, load_at(features, own + at) + load_at(noise, jitter + at))
         for spare in range(inputs, inputs + ROWS - inputs % ROWS):
             batch[place * width + spare] = spare == inputs
 
@@ -102,7 +100,7 @@ def _aligned(count: int) -> Array:
 
 @kernel
 def adam(
-    features: Array, classes: Array, order: Array, random: Array, layout: tuple[int, int, int, int], weights: Array
+    features: Array, classes: Array, order: Array, noise: Array, layout: tuple[int, int, int, int], weights: Array
 ) -> None:
     inputs, first_output, first_bias, count = layout
     flat, steps = weights.reshape(-1), len(order) // BATCH
@@ -113,7 +111,7 @@ def adam(
     slopes, mean, mean_square = _aligned(len(flat)), _aligned(len(flat)), _aligned(len(flat))
     for step in range(steps):
         examples = order[step * BATCH :]
-        _draw_batch(features.reshape(-1), examples, random, step * BATCH, inputs, batch)
+        _draw_batch(features.reshape(-1), examples, noise, step * BATCH, inputs, batch)
         _clear(units)
         add_product(batch_rows, flat, 0, HIDDEN, units, HIDDEN, 0.0)
         _find_logits(units, output, bias, across, errors)

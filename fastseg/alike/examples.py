@@ -11,7 +11,7 @@ from ..limits import MAX_CLASSES
 from ..prompts.runs import FIRST, LENGTH, VALUE, marked_runs
 from .subject import Lesson
 
-_MARKS = 2048  # for all labels together
+_MARKS = 4096  # for all labels together
 _ANYWHERE = 512
 _FEWEST = 64  # of either kind for one label in one image, however many share those
 

@@ -21,11 +21,18 @@ _LEAST_CONTRAST = 0.2
 
 _MARKS_SHARE = 0.05  # of their variance, which is added to the image's: a rare class may be all that varies
 _LEAST_SPREAD = 1e-5  # of a channel's range, below which an input is only rounding
+_NOISE = 0.25  # that is added to the inputs, so that a few marks stand for all that is nearly like them
 _STEPS = 200
 _STEPS_FOR_CLASS = 25  # at least
 _BALANCE = 0.5  # a class is drawn in proportion to this power of its examples
 _COMMONNESS = 0.75  # of the log of a class's share of the image, which is added to its logit
 _MOST_HANDICAP = 2.5  # that this gives a rare class
+
+# Where no marks are on the ground, a first fit that sees only gross differences picks the pixels to stand for it.
+_ROUGH_NOISE = 2.0
+_CLEAR_LEAD = 0.6
+_LEAST_REST = 0.2  # of the image
+
 _NONE = -1
 
 
@@ -40,7 +47,7 @@ class Inputs(NamedTuple):
 def learn(features: Array, classes: Array, inputs: Inputs, has_rest: bool) -> Network:
     """From the features of marked pixels, whose `classes` count from 0, and of a last class of pixels from anywhere.
 
-    If it `has_rest`, that is learnt too. Pixels of another class among them are outnumbered by its marks.
+    If it `has_rest`, that class is learnt too, from those of its pixels that are unlike the marks.
     """
     counts = np.bincount(classes)
     values = np.zeros((len(features), padded_inputs(len(inputs.plus))), np.float32)
@@ -52,13 +59,33 @@ def learn(features: Array, classes: Array, inputs: Inputs, has_rest: bool) -> Ne
     values -= centre
     values *= gain
 
-    shares = counts**_BALANCE * (np.arange(len(counts)) < learnt)
-    shares /= shares.sum()
-    steps = max(_STEPS, _STEPS_FOR_CLASS * learnt)
-    order = _drawn((shares / counts)[classes], steps * BATCH)
-    network = descend(values, len(inputs.plus), classes, learnt, order)
-    handicaps = _handicaps(network, values[classes == len(counts) - 1, : len(inputs.plus)], shares[:learnt])
+    count, is_anywhere = len(inputs.plus), classes == len(counts) - 1
+    anywhere = values[is_anywhere, :count]
+    is_used = ~is_anywhere
+    if has_rest:
+        rough, _ = _fitted(values, count, classes, np.ones(len(classes), bool), balance=0, noise=_ROUGH_NOISE)
+        is_used[is_anywhere] = _is_unlike(_logits(rough, anywhere))
+    network, shares = _fitted(values, count, classes, is_used, _BALANCE, _NOISE)
+    handicaps = _handicaps(_logits(network, anywhere), shares)
     return _on_features(network._replace(output_bias=network.output_bias - handicaps), inputs, centre, gain)
+
+
+def _is_unlike(logits: Array) -> Array:
+    """Whether each pixel from anywhere is clearly of the last class, the rest, and not like any marks."""
+    lead = logits[-1] - logits[:-1].max(axis=0)
+    return lead >= min(_CLEAR_LEAD, np.quantile(lead, 1 - _LEAST_REST))
+
+
+def _fitted(
+    values: Array, inputs: int, classes: Array, is_used: Array, balance: float, noise: float
+) -> tuple[Network, Array]:
+    """A network for some of the examples, and each class's share of its batches."""
+    counts = np.bincount(classes[is_used])
+    shares = counts**balance / (counts**balance).sum()
+    chances = np.zeros(len(classes))
+    chances[is_used] = (shares / counts)[classes[is_used]]
+    steps = max(_STEPS, _STEPS_FOR_CLASS * len(counts))
+    return descend(values, inputs, classes, len(counts), _drawn(chances, steps * BATCH), noise), shares
 
 
 @cache
@@ -116,10 +143,14 @@ def _shuffle(count: int) -> Array:
     return np.random.RandomState(0).permutation(count)
 
 
-def _handicaps(network: Network, anywhere: Array, shares: Array) -> Array:
-    """People mark a rare class about as much as a common one, and the network takes the marks for the odds."""
-    units = np.maximum(np.einsum("ij,kj->ki", network.hidden, anywhere) + network.hidden_bias, 0)
-    logits = np.einsum("ij,kj->ik", network.output, units) + network.output_bias[:, None]
+def _logits(network: Network, values: Array) -> Array:
+    """As (classes, examples)."""
+    units = np.maximum(np.einsum("ij,kj->ki", network.hidden, values) + network.hidden_bias, 0)
+    return np.einsum("ij,kj->ik", network.output, units) + network.output_bias[:, None]
+
+
+def _handicaps(logits: Array, shares: Array) -> Array:
+    """From the logits of pixels from anywhere. People mark a rare class about as much as a common one."""
     odds = np.exp(logits - logits.max(axis=0))
     commonness = (odds / odds.sum(axis=0)).mean(axis=1) / shares
     relative = np.maximum(commonness / commonness.max(), np.exp(-_MOST_HANDICAP / _COMMONNESS))
