@@ -43,6 +43,7 @@ class Seen(NamedTuple):
     boxes: dict
     locked: tuple
     locked_slices: dict
+    alike: bool
 
     @classmethod
     def of(cls, canvas):
@@ -68,14 +69,20 @@ class User:
     def __init__(self, seed):
         self.rng = np.random.default_rng(seed)
         self.image, self.options, self.prior = setups()[seed % len(setups())]
-        self.is_local = seed // len(setups()) % 3 != 2
+        self.keeps_local = seed // len(setups()) % 3 != 2
         self.segmenter = fastseg.Segmenter(self.image, **self.options)
-        self.canvas = fastseg.Canvas(self.segmenter, prior=self.prior, local=self.is_local)
+        self.canvas = fastseg.Canvas(self.segmenter, prior=self.prior, local=self.keeps_local)
         self.shape = self.canvas.labels.shape
         self.inside = self.options.get("mask", np.ones(self.shape, bool))
         self.done, self.undone = [], []
 
+    @property
+    def is_local(self):
+        return self.keeps_local and not self.canvas.alike
+
     def fresh(self, seen):
+        if seen.alike:
+            return fastseg.Canvas(self.segmenter, seen.scribbles, boxes=seen.boxes, alike=True).labels
         if self.prior is None and not seen.boxes and not seen.scribbles[self.inside].any():
             return np.zeros_like(seen.labels)
         return self.segmenter.segment(seen.scribbles, boxes=seen.boxes, prior=self.prior)
@@ -233,6 +240,13 @@ class User:
         is_free = ~(after.frozen() | after.painted | np.isin(fresh, after.locked))
         assert_array_equal(after.labels[is_free], fresh[is_free])
 
+    def switch(self):
+        def flip():
+            self.canvas.alike = not self.canvas.alike
+            return ...
+
+        self.step(flip)
+
     def travel(self):
         assert (self.canvas.can_undo, self.canvas.can_redo) == (bool(self.done), bool(self.undone))
         is_back = self.rng.random() < 0.6
@@ -261,7 +275,7 @@ class User:
 def check(seed, edits=25):
     user = User(seed)
     odds = {user.stroke: 10, user.travel: 4, user.box: 2, user.paint: 2, user.lock: 2, user.mark: 1, user.resolve: 1}
-    odds[user.remove] = 1
+    odds |= {user.remove: 1, user.switch: seed % 3 == 0}
     for edit in user.rng.choice(list(odds), edits, p=np.divide(list(odds.values()), sum(odds.values()))):
         edit()
     user.finish()

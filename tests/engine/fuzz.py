@@ -95,9 +95,22 @@ def check(seed):
             assert_array_equal(canvas.labels, segmenter.segment(canvas.scribbles, boxes=boxes))
         canvas.undo()
         assert_array_equal(canvas.labels, labels)
+    if seed % 3 == 1:
+        check_classes(given, marks, mask, options)
     if seed % 3 == 0:
         check_prior(rng, segmenter, marks, boxes, mask)
     check_cutout(rng)
+
+
+def check_classes(image, marks, mask, options):
+    is_marked = (marks > 0) & mask
+    if not is_marked.any():
+        return
+    options = {name: own for name, own in options.items() if name not in ("method", "regions")}
+    canvas = fastseg.Canvas(image, marks, alike=True, **options)
+    for labels in (fastseg.classify(image, marks, **options), canvas.labels):
+        assert_array_equal(labels[is_marked | ~mask], (marks * mask)[is_marked | ~mask])
+    assert_allclose(canvas.scores().sum(axis=0), 1, atol=1e-4)
 
 
 def check_cutout(rng):
