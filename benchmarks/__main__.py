@@ -12,6 +12,7 @@ from time import perf_counter
 import fastseg
 
 from .accuracy import accuracy, comparison, terms
+from .classes import classes
 from .editing import editing
 from .exports import exports
 from .fields import easy_scenes, fields
@@ -46,6 +47,7 @@ WITH_DATA: dict[str, Callable[[Trials], str]] = {
     "editing": editing,
     "accuracy": accuracy,
     "terms": terms,
+    "classes": classes,
     "mattes": mattes,
     "exports": exports,
 }
