@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array, Triple
 from ..compiling.jit import helper, kernel, zeros
-from ..compiling.lanes import LANES, evens, every, load_at, store_at
+from ..compiling.lanes import LANES, evens, every, load_at, prefetch, store_at
 from ..compiling.threads import in_bands
 from .planes import Planes, clamped, repeat_ends, row_at
 
@@ -20,6 +20,8 @@ def blur(source: Planes, planes: range, target: Planes, first: int, axes: Triple
 @helper
 def _binomial(source: Array, a: int, b: int, c: int, d: int, e: int, target: Array, first: int, count: int) -> None:
     for i in range(0, count, LANES):
+        prefetch(source, e + e - d + i)
+        prefetch(target, first + count + i)
         outer = load_at(source, a + i) + load_at(source, e + i)
         inner = load_at(source, b + i) + load_at(source, d + i)
         total = outer + every(4) * inner + every(6) * load_at(source, c + i)

@@ -6,7 +6,7 @@ from ..arrays import Array, Triple
 from ..compiling.jit import empty, kernel, u64
 from ..compiling.lanes import LANES, every, load_at, smaller, store_at
 from .blur import BLUR_REACH, blur
-from .planes import Planes, row_at
+from .planes import Planes, fetch_part, row_at
 from .softmax import largest_at, softmax
 
 SPARES = 3
@@ -48,6 +48,8 @@ def add_votes(logits: Array, shares: Array, votes: Array) -> None:
     depth, height, count, stride = logits.shape
     for row in range(depth * height):
         for first in range(row * count * stride, (row * count + 1) * stride, LANES):
+            for each in (flat, own, around):
+                fetch_part(each, (row + 1) * count * stride, count, first - row * count * stride, LANES)
             doubt = every(1) - largest_at(own, first, count, stride)
             weight = every(_VOTES) * smaller(doubt * every(1 / _FULL_DOUBT), every(1))
             for plane in range(count):

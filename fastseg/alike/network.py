@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Triple
 from ..compiling.jit import helper, kernel, zeros
 from ..compiling.lanes import LANES, Lanes, every, first_aligned, first_woven, load_at, second_woven, store_at
-from .planes import BLOCK, NO_FLOOR, Planes, add_product, in_fours, new_planes, row_at
+from .planes import BLOCK, NO_FLOOR, Planes, add_product, fetch_part, in_fours, new_planes, row_at
 from .pyramid import Scale
 
 HIDDEN = LANES
@@ -120,7 +120,11 @@ def network_rows(
             row_at(coarser, back, below),
         )
         own, to = row_at(level, z, y), row * count * stride
+        following, following_sums = row_at(level, z, y + 1), row_at(coarser, back if y & 1 else front, below + 1)
         for x in range(0, stride, BLOCK):
+            fetch_part(planes, following, level.shape[2], x, BLOCK)
+            fetch_part(sums, following_sums, HIDDEN, x >> halved[2], BLOCK >> halved[2])
+            fetch_part(out, to + count * stride, count, x, BLOCK)
             if x < width:  # the padding gets the last block again
                 _enlarge(sums, coarser.shape[3], around, halved[2], x, units)
                 add_product(weights, planes, own + x, stride, units, BLOCK, 0.0 if len(output) else NO_FLOOR)

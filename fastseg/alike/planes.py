@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..arrays import Array, Triple
 from ..compiling.jit import helper, u64
-from ..compiling.lanes import LANES, every, larger, load_at, store_at
+from ..compiling.lanes import LANES, every, larger, load_at, prefetch, store_at
 from .scratch import scratch
 
 BLOCK = 2 * LANES
@@ -64,6 +64,16 @@ def row_at(rows: Array, z: int, y: int) -> int:
     """Where a row starts in the flattened `rows`. Past the border, the last row repeats."""
     depth, height, planes, stride = rows.shape
     return (clamped(z, depth) * height + clamped(y, height)) * planes * stride
+
+
+@helper
+def fetch_part(flat: Array, row: int, planes: int, x: int, columns: int) -> None:
+    """Fetch as much of a coming `row`, in order, as some columns of all its planes hold.
+
+    Work that goes across the planes shows the processor no pattern, and would wait for memory half of its time.
+    """
+    for at in range(x * planes, (x + columns) * planes, LANES):
+        prefetch(flat, row + at)
 
 
 @helper

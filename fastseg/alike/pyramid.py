@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Array, Triple
 from ..compiling.jit import f32, kernel, u64
+from ..compiling.lanes import prefetch
 from .blur import blur
 from .planes import Planes, new_planes, row_at
 from .relief import add_relief, relief_count
@@ -18,6 +19,7 @@ from .tones import Tones, fill_tones
 
 Spacing = tuple[float, float, float]
 
+_AHEAD = 4  # points whose planes are on their way from memory
 _LEVELS = {2: 5, 3: 4}  # for a photo and a volume, in which one more would make a tile mostly margin
 
 
@@ -86,6 +88,11 @@ def interpolate(rows: Array, width: int, strides: Triple, points: Array, feature
         y, past_y = divmod(points[point, 1], strides[1])
         x, past_x = divmod(points[point, 2], strides[2])
         own = features[point, first:]
+        coming = points[min(point + _AHEAD, len(points) - 1)]
+        for dy in range(2):
+            at = row_at(rows, coming[0] // strides[0], coming[1] // strides[1] + dy) + coming[2] // strides[2]
+            for plane in range(rows.shape[2]):
+                prefetch(flat, at + plane * rows.shape[3])
         right = f32(past_x / strides[2])
         for dz in range(1 + (past_z > 0)):
             for dy in range(1 + (past_y > 0)):

@@ -3,6 +3,7 @@
 from ..arrays import Array
 from ..compiling.jit import helper
 from ..compiling.lanes import LANES, Lanes, every, larger, load_at, store_at
+from .planes import fetch_part
 
 _SQUARINGS = 8
 _LEAST_LOGIT = -30  # against the largest. Less would end in denormal numbers, which are slow
@@ -30,6 +31,8 @@ def largest_at(flat: Array, first: int, count: int, stride: int) -> Lanes:
 def softmax(logits: Array, start: int, count: int, stride: int, shares: Array) -> None:
     """For one row of each of `count` planes, from `start` on. The `shares` may be the logits themselves."""
     for first in range(start, start + stride, LANES):
+        fetch_part(logits, start + count * stride, count, first - start, LANES)
+        fetch_part(shares, start + count * stride, count, first - start, LANES)
         largest, total = largest_at(logits, first, count, stride), every(0)
         for plane in range(count):
             odds = _exp(load_at(logits, first + plane * stride) - largest)

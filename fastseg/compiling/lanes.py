@@ -62,6 +62,10 @@ def store_at(flat: Array, start: int, lanes: Lanes) -> None:
     flat[start : start + LANES] = lanes
 
 
+def prefetch(flat: Array, start: int) -> None:
+    """Start to bring a cache line in. It may lie past the end."""
+
+
 def every(number: float | np.float32) -> Lanes:
     """One number in every lane."""
     return np.full(LANES, number, np.float32)
@@ -106,6 +110,7 @@ _LANES = _LanesType("lanes")
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FLAGS = ["contract"]  # lets a product and a sum become one instruction
 _ALIGNMENT = 4
+_READ_DATA_SOON = 0, 2, 1  # as llvm.prefetch takes that
 
 
 @register_model(_LanesType)
@@ -127,6 +132,7 @@ type_callable(load)(lambda context: lambda row: _LANES if _is_row(row) else None
 type_callable(store)(lambda context: lambda row, lanes: types.none if _is_row(row) and lanes == _LANES else None)
 type_callable(load_at)(lambda context: lambda flat, start: _LANES if _is_row(flat) else None)
 type_callable(store_at)(lambda context: lambda flat, start, lanes: types.none if _is_row(flat) else None)
+type_callable(prefetch)(lambda context: lambda flat, start: types.none if _is_row(flat) else None)
 type_callable(every)(lambda context: lambda number: _LANES if isinstance(number, types.Number) else None)
 type_callable(root)(lambda context: lambda lanes: _LANES if lanes == _LANES else None)
 
@@ -141,6 +147,15 @@ def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 @lower_builtin(store_at, types.Array, types.int64, _LanesType)
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     builder.store(arguments[-1], _address(context, builder, signature.args[0], *arguments[:-1]), align=_ALIGNMENT)
+    return context.get_dummy_value()
+
+
+@lower_builtin(prefetch, types.Array, types.int64)
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = builder.bitcast(_address(context, builder, signature.args[0], *arguments), ir.IntType(8).as_pointer())
+    flags = [ir.IntType(32)(flag) for flag in _READ_DATA_SOON]
+    kind = ir.FunctionType(ir.VoidType(), [own.type for own in (address, *flags)])
+    builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags])
     return context.get_dummy_value()
 
 
