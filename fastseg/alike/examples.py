@@ -11,7 +11,7 @@ from ..limits import MAX_CLASSES
 from ..prompts.runs import FIRST, LENGTH, VALUE, marked_runs
 from .subject import Lesson
 
-_MARKS = 4096  # for all labels together
+_MARKS = 1536  # for all labels together
 _ANYWHERE = 512
 _FEWEST = 64  # of either kind for one label in one image, however many share those
 
@@ -19,6 +19,7 @@ _FEWEST = 64  # of either kind for one label in one image, however many share th
 class Examples(NamedTuple):
     points: Array  # (z, y, x): the marked ones, and then those from anywhere
     values: Array  # the labels of the marked ones, as int64
+    areas: Array  # how many marked pixels each of those stands for
 
 
 def examples_of(lesson: Lesson, images: int) -> Examples:
@@ -31,10 +32,13 @@ def examples_of(lesson: Lesson, images: int) -> Examples:
     check_class_count(len(values))
     values = values[firsts.argsort()]
     most = max(_MARKS // images // max(len(values), 2), _FEWEST)
-    marked = [_spread_over(runs[runs[:, VALUE] == value], most) for value in values]
+    by_label = [runs[runs[:, VALUE] == value] for value in values]
+    marked = [_spread_over(own, most) for own in by_label]
+    counts = np.array(list(map(len, marked)), int)
+    areas = np.array([own[:, LENGTH].sum() for own in by_label]) / counts
     everywhere = np.array([[0, codes.size]]) if inside is None else marked_runs(read_only(inside.view(np.uint8)))
     picks = np.concatenate((*marked, _spread_over(everywhere, max(_ANYWHERE // images, _FEWEST))))
-    return Examples(np.stack(np.unravel_index(picks, codes.shape), axis=1), values.repeat(list(map(len, marked))))
+    return Examples(np.stack(np.unravel_index(picks, codes.shape), axis=1), values.repeat(counts), areas.repeat(counts))
 
 
 def check_class_count(count: int) -> None:

@@ -60,8 +60,9 @@ def fit_model(
     assert lens is not None
     axes = len(subject.shape)
     inputs = inputs_for(len(tones.mix), relief_count(axes), len(lens.scales))
+    areas = np.bincount(classes[classes < len(labels)], np.concatenate([own.examples.areas for own in notes]))
     is_open = has_rest(labels, background)
-    network = learn(features[0] if len(features) == 1 else np.concatenate(features), classes, inputs, is_open)
+    network = learn(features[0] if len(features) == 1 else np.concatenate(features), classes, areas, inputs, is_open)
     given = np.array(labels + [0] * is_open).astype(_common([own.dtype for own in notes]))
     return Model(given, axes, subject.spacing, first.white, tones, network), lens
 
@@ -98,7 +99,7 @@ def _classes_of(labels: list[int], drawn: list[Examples]) -> Array:
     """Each example's place among the `labels`. Those from anywhere come after the last."""
     order = np.argsort(labels)
     parts = []
-    for points, values in drawn:
+    for points, values, _ in drawn:
         parts += [order[np.searchsorted(labels, values, sorter=order)], np.full(len(points) - len(values), len(labels))]
     return np.concatenate(parts)
 

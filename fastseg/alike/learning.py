@@ -24,7 +24,8 @@ _LEAST_SPREAD = 1e-5  # of a channel's range, below which an input is only round
 _NOISE = 0.25  # that is added to the inputs, so that a few marks stand for all that is nearly like them
 _STEPS = 200
 _STEPS_FOR_CLASS = 25  # at least
-_BALANCE = 0.5  # a class is drawn in proportion to this power of its examples
+_BALANCE = 0.5  # a class is drawn in proportion to this power of its marked area
+_MOST_UNEVEN = 100  # times the smallest, past which an area counts no more
 _COMMONNESS = 0.75  # of the log of a class's share of the image, which is added to its logit
 _MOST_HANDICAP = 2.5  # that this gives a rare class
 
@@ -44,10 +45,10 @@ class Inputs(NamedTuple):
     weight: Array
 
 
-def learn(features: Array, classes: Array, inputs: Inputs, has_rest: bool) -> Network:
+def learn(features: Array, classes: Array, areas: Array, inputs: Inputs, has_rest: bool) -> Network:
     """From the features of marked pixels, whose `classes` count from 0, and of a last class of pixels from anywhere.
 
-    If it `has_rest`, that class is learnt too, from those of its pixels that are unlike the marks.
+    `areas` count each class's marks. If it `has_rest`, that last class is learnt too, from its pixels unlike those.
     """
     counts = np.bincount(classes)
     values = np.zeros((len(features), padded_inputs(len(inputs.plus))), np.float32)
@@ -63,9 +64,11 @@ def learn(features: Array, classes: Array, inputs: Inputs, has_rest: bool) -> Ne
     anywhere = values[is_anywhere, :count]
     is_used = ~is_anywhere
     if has_rest:
-        rough, _ = _fitted(values, count, classes, np.ones(len(classes), bool), balance=0, noise=_ROUGH_NOISE)
+        rough, _ = _fitted(values, count, classes, np.ones(len(classes), bool), np.ones(len(counts)), _ROUGH_NOISE)
         is_used[is_anywhere] = _is_unlike(_logits(rough, anywhere))
-    network, shares = _fitted(values, count, classes, is_used, _BALANCE, _NOISE)
+        areas = np.append(areas, areas.max())
+    weights = areas.clip(max=_MOST_UNEVEN * areas.min()) ** _BALANCE
+    network, shares = _fitted(values, count, classes, is_used, weights, _NOISE)
     handicaps = _handicaps(_logits(network, anywhere), shares)
     return _on_features(network._replace(output_bias=network.output_bias - handicaps), inputs, centre, gain)
 
@@ -77,11 +80,11 @@ def _is_unlike(logits: Array) -> Array:
 
 
 def _fitted(
-    values: Array, inputs: int, classes: Array, is_used: Array, balance: float, noise: float
+    values: Array, inputs: int, classes: Array, is_used: Array, weights: Array, noise: float
 ) -> tuple[Network, Array]:
     """A network for some of the examples, and each class's share of its batches."""
     counts = np.bincount(classes[is_used])
-    shares = counts**balance / (counts**balance).sum()
+    shares = weights / weights.sum()
     chances = np.zeros(len(classes))
     chances[is_used] = (shares / counts)[classes[is_used]]
     steps = max(_STEPS, _STEPS_FOR_CLASS * len(counts))
