@@ -13,6 +13,7 @@ from .subject import Lesson
 
 _MARKS = 1536  # for all labels together
 _ANYWHERE = 512
+_FULL_IMAGES = 8  # that each give so many. More than that share them
 _FEWEST = 64  # of either kind for one label in one image, however many share those
 
 
@@ -31,13 +32,14 @@ def examples_of(lesson: Lesson, images: int) -> Examples:
     check_not_negative(values, marks.dtype)
     check_class_count(len(values))
     values = values[firsts.argsort()]
-    most = max(_MARKS // images // max(len(values), 2), _FEWEST)
+    sharing = -(-images // _FULL_IMAGES)
+    most = max(_MARKS // sharing // max(len(values), 2), _FEWEST)
     by_label = [runs[runs[:, VALUE] == value] for value in values]
     marked = [_spread_over(own, most) for own in by_label]
     counts = np.array(list(map(len, marked)), int)
     areas = np.array([own[:, LENGTH].sum() for own in by_label]) / counts
     everywhere = np.array([[0, codes.size]]) if inside is None else marked_runs(read_only(inside.view(np.uint8)))
-    picks = np.concatenate((*marked, _spread_over(everywhere, max(_ANYWHERE // images, _FEWEST))))
+    picks = np.concatenate((*marked, _spread_over(everywhere, max(_ANYWHERE // sharing, _FEWEST))))
     return Examples(np.stack(np.unravel_index(picks, codes.shape), axis=1), values.repeat(counts), areas.repeat(counts))
 
 

@@ -15,7 +15,8 @@ from .lens import Lens
 from .model import Model, brightest_of, depth_gain, describe_kind, tones_at, white_of
 from .relief import relief_count
 from .subject import Lesson, Subject
-from .tones import tones_of
+from .tones import as_tones, tones_of
+from .walks import leeways_of
 
 Source = Callable[[], Lesson]
 """It is called twice, so that many images need not be in memory at once."""
@@ -49,14 +50,16 @@ def fit_model(
     classes = _classes_of(labels, [own.examples for own in notes])
     colours = np.concatenate([own.colours for own in notes])
     tones = tones_of(colours[classes < len(labels)], colours[classes == len(labels)])
+    ends = np.cumsum([len(own.colours) for own in notes])
+    leeways = np.split(leeways_of(as_tones(colours, tones), classes), ends[:-1])
 
     features = []
-    for (name, source), own in zip(sources, notes, strict=True):
+    for (name, source), own, own_leeways in zip(sources, notes, leeways, strict=True):
         with _naming(name):
             subject, own_tones = source().subject, tones_at(tones, own.gain)
             if lens is None or not lens.shows(subject, own_tones):
                 lens = Lens(subject, own_tones)
-            features.append(lens.features(own.examples.points))
+            features.append(lens.features(own.examples.points, own_leeways))
     assert lens is not None
     axes = len(subject.shape)
     inputs = inputs_for(len(tones.mix), relief_count(axes), len(lens.scales))

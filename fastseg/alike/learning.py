@@ -14,8 +14,7 @@ from .network import HIDDEN, Network
 _SHARP = 2.0  # a tone less its blur
 _TONE = 1.2
 _COARSER = 0.65  # for each level, since a few strokes tell least about the widest surroundings
-_SLOPE = 0.6  # against a curvature
-_TEXTURE = 0.6  # a finer level's relief, against the level's own
+_TEXTURE = 0.8  # a finer level's relief, against the level's own
 _CONTRAST_POWER = 0.75  # of how well an input tells the classes apart by itself
 _LEAST_CONTRAST = 0.2
 
@@ -24,6 +23,8 @@ _LEAST_SPREAD = 1e-5  # of a channel's range, below which an input is only round
 _NOISE = 0.25  # that is added to the inputs, so that a few marks stand for all that is nearly like them
 _STEPS = 200
 _STEPS_FOR_CLASS = 25  # at least
+_PASSES = 8  # over the examples, of which several images give more
+_MOST_STEPS = 4000
 _BALANCE = 0.5  # a class is drawn in proportion to this power of its marked area
 _MOST_UNEVEN = 100  # times the smallest, past which an area counts no more
 _COMMONNESS = 0.75  # of the log of a class's share of the image, which is added to its logit
@@ -87,7 +88,7 @@ def _fitted(
     shares = weights / weights.sum()
     chances = np.zeros(len(classes))
     chances[is_used] = (shares / counts)[classes[is_used]]
-    steps = max(_STEPS, _STEPS_FOR_CLASS * len(counts))
+    steps = max(_STEPS, _STEPS_FOR_CLASS * len(counts), min(int(_PASSES * counts.sum()) // BATCH, _MOST_STEPS))
     return descend(values, inputs, classes, len(counts), _drawn(chances, steps * BATCH), noise), shares
 
 
@@ -102,8 +103,7 @@ def inputs_for(tones: int, reliefs: int, levels: int) -> Inputs:
         rows += [(blurred[level], blurred[level + 1], _COARSER**level) for level in range(levels)]
     for level, start in enumerate(starts):
         for plane in range((level + 1) * reliefs):
-            origin, kind = divmod(plane, reliefs)
-            weight = _COARSER**level * (1 if origin == level else _TEXTURE) * (1 if kind else _SLOPE)
+            weight = _COARSER**level * (1 if plane // reliefs == level else _TEXTURE)
             rows.append((start + tones + plane, _NONE, weight))
     return Inputs(*map(np.array, zip(*rows, strict=True)))
 

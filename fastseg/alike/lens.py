@@ -8,8 +8,9 @@ from ..arrays import Array, Triple
 from .planes import Planes
 from .pyramid import Scale, build_pyramid, features_at, scales_for
 from .subject import Subject
-from .tiles import Ranges, Tile, as_slices, corner_of, cut_up, whole
+from .tiles import Ranges, Tile, as_slices, corner_of, cut_up, moved, whole
 from .tones import Tones
+from .walks import walked
 
 _PYRAMID_BYTES = 128 * 2**20
 _REACH = 4  # strides of the coarsest level: two for the blurs, one for the relief, one for interpolation and votes
@@ -51,14 +52,22 @@ class Lens:
             self._kept = {window: levels}
         return levels
 
-    def features(self, points: Array) -> Array:
-        """Those of some (z, y, x), as (points, features)."""
+    def features(self, points: Array, leeways: Array) -> Array:
+        """Those at the ends of walks from some (z, y, x), as (points, features)."""
         tiles = self.tiles()
         if len(tiles) == 1:
-            return features_at(self.pyramid(tiles[0].window), self.scales, points)
+            return self._features_in(tiles[0], points, leeways)
         features = np.empty((len(points), sum(scale.planes for scale in self.scales)), np.float32)
-        for core, window in tiles:
-            is_own = ((points >= corner_of(core)) & (points < [side.stop for side in core])).all(axis=1)
+        for tile in tiles:
+            is_own = ((points >= corner_of(tile.core)) & (points < [side.stop for side in tile.core])).all(axis=1)
             if is_own.any():
-                features[is_own] = features_at(self.pyramid(window), self.scales, points[is_own] - corner_of(window))
+                features[is_own] = self._features_in(tile, points[is_own] - corner_of(tile.window), leeways[is_own])
         return features
+
+    def _features_in(self, tile: Tile, points: Array, leeways: Array) -> Array:
+        levels, inside = self.pyramid(tile.window), self.subject.inside
+        core = moved(tile.core, tile.window, -1)
+        ends = walked(levels[0], self.scales[0], len(self._tones.mix), core, points, leeways)
+        if inside is not None:
+            ends = np.where(inside[as_slices(tile.window)][tuple(ends.T)][:, None], ends, points)
+        return features_at(levels, self.scales, ends)

@@ -19,6 +19,7 @@ _OUTLIERS = 0.01  # of the pixels, at each end
 _NO_DATA_GAP = 4  # times the range of all other values, past which the last one stands for no data
 _FEWEST_VALUES = 8  # for that to be told
 _HEADROOM = 2  # times the range on each side, for brighter and darker images
+_REACH = 0.5 + _HEADROOM
 
 NO_MASK = read_only(np.empty((0, 0, 0), bool))
 
@@ -44,6 +45,12 @@ def tones_of(marked: Array, anywhere: Array) -> Tones:
     return _components(np.concatenate((marked, anywhere)), np.concatenate((marked, usual)))
 
 
+def as_tones(pixels: Array, tones: Tones) -> Array:
+    """From (pixels, channels) to (pixels, tones)."""
+    middle, gain = _scaling(tones.low, tones.high)
+    return np.einsum("ij,kj->ik", ((pixels - middle) * gain).clip(-_REACH, _REACH), tones.mix)
+
+
 def _components(pixels: Array, usual: Array) -> Tones:
     low, high = np.transpose([_range_of(np.unique(channel)) for channel in usual.T]).copy()
     middle, gain = _scaling(low, high)
@@ -63,8 +70,7 @@ def _holds(tones: Tones, pixels: Array) -> bool:
         return False
     if len(tones.mix) == len(middle):
         return True
-    scaled = (pixels - middle) * gain
-    lost = np.square(scaled).sum(axis=1) - np.square(np.einsum("ij,kj->ik", scaled, tones.mix)).sum(axis=1)
+    lost = np.square((pixels - middle) * gain).sum(axis=1) - np.square(as_tones(pixels, tones)).sum(axis=1)
     return bool(lost.max() < _MOST_LOST)
 
 
@@ -96,7 +102,7 @@ def _scale(samples: Array, step: int, middle: float, gain: float, line: Array) -
     """Values that are not finite become NaN."""
     for x in range(u64(len(line))):
         value = np.float64(samples[x * u64(step)])
-        line[x] = f32(min(max((value - middle) * gain, -0.5 - _HEADROOM), 0.5 + _HEADROOM) + (value - value))
+        line[x] = f32(min(max((value - middle) * gain, -_REACH), _REACH) + (value - value))
 
 
 @kernel
