@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array, Triple
 from ..compiling.jit import empty, kernel, u64
-from ..compiling.lanes import LANES, every, load_at, smaller, store_at
+from ..compiling.lanes import LANES, above_zero, every, larger, load_at, smaller, store_at
 from .blur import BLUR_REACH, blur
 from .planes import Planes, fetch_part, row_at
 from .softmax import largest_at, softmax
@@ -61,14 +61,17 @@ def add_votes(logits: Array, shares: Array, votes: Array) -> None:
 def write_winners(logits: Array, first: Triple, codes: Array, labels: Array, corner: Triple, shape: Triple) -> None:
     """Write the code of each pixel's best class into a box of `labels`. In the logits, the box starts at `first`."""
     flat, stride = logits.reshape(-1), logits.shape[3]
-    best = empty(shape[2], np.float32)
+    winners = empty(stride, np.float32)
     for row in range(shape[0] * shape[1]):
         z, y = divmod(row, shape[1])
-        out = labels[corner[0] + z, corner[1] + y, corner[2] :]
-        for x in range(len(best)):
-            best[x] = -np.inf
-        for label in range(len(codes)):
-            own, code = flat[row_at(logits, first[0] + z, first[1] + y) + label * stride + first[2] :], codes[label]
-            for x in range(u64(len(best))):
-                out[x] = code if own[x] > best[x] else out[x]
-                best[x] = max(own[x], best[x])
+        start = row_at(logits, first[0] + z, first[1] + y)
+        for x in range(0, stride, LANES):
+            best, winner = load_at(flat, start + x), every(0)
+            for label in range(1, len(codes)):
+                own = load_at(flat, start + label * stride + x)
+                winner = larger(winner, above_zero(own - best, every(label)))
+                best = larger(own, best)
+            store_at(winners, x, winner)
+        own_winners, out = winners[first[2] :], labels[corner[0] + z, corner[1] + y, corner[2] :]
+        for x in range(u64(shape[2])):
+            out[x] = codes[u64(np.int32(own_winners[x]))]

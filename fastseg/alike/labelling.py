@@ -57,11 +57,13 @@ def _sweep_tile(network: Network, lens: Lens, tile: Tile, place: Ranges, write: 
     most_pixels = _STRIP_VALUES[axes] / (_VALUES_OF_PIXEL + (1 + SPARES) * len(network.output))
     along = lens.scales[0].axes
     reach = (vote_reach(along) * along[0], vote_reach(along) * along[1], shape[2])  # a strip has whole rows
-    strips = cut_up(moved(tile.core, tile.window, -1), shape, reach, (1, 1, 1), most_pixels)
+    slices, rows, columns = moved(tile.core, tile.window, -1)
 
     def sweep(start: int, stop: int) -> None:
-        for core, window in strips[start:stop]:
+        band = (slices[start:stop], rows) if is_deep else (slices, rows[start:stop])
+        for core, window in cut_up((*band, columns), shape, reach, (1, 1, 1), most_pixels):
             logits, *spares = logits_of(network, stages, window[0], window[1], SPARES)
             write(with_votes(logits, spares, along), moved(core, window, -1), moved(core, place, 1))
 
-    in_bands(sweep, count=len(strips), pixels=_WORK * stages[0].level.row_count * shape[2])
+    is_deep = len(slices) > len(rows)
+    in_bands(sweep, count=max(len(slices), len(rows)), pixels=_WORK * len(slices) * len(rows) * shape[2])

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.jit import f32, kernel, u64
+from ..compiling.lanes import every, larger, load, store
 from .descent import BATCH, descend, padded_inputs
 from .network import HIDDEN, Network
 
@@ -62,7 +63,7 @@ def learn(features: Array, classes: Array, areas: Array, inputs: Inputs, has_res
     values *= gain
 
     count, is_anywhere = len(inputs.plus), classes == len(counts) - 1
-    anywhere = values[is_anywhere, :count]
+    anywhere = values.compress(is_anywhere, axis=0)
     is_used = ~is_anywhere
     if has_rest:
         rough, _ = _fitted(values, count, classes, np.ones(len(classes), bool), np.ones(len(counts)), _ROUGH_NOISE)
@@ -148,8 +149,19 @@ def _shuffle(count: int) -> Array:
 
 def _logits(network: Network, values: Array) -> Array:
     """As (classes, examples)."""
-    units = np.maximum(np.einsum("ij,kj->ki", network.hidden, values) + network.hidden_bias, 0)
+    units = np.tile(network.hidden_bias, (len(values), 1))
+    hidden_units(values, network.hidden.T.copy(), units)
     return np.einsum("ij,kj->ik", network.output, units) + network.output_bias[:, None]
+
+
+@kernel
+def hidden_units(values: Array, weights: Array, units: Array) -> None:
+    """units = max(units + values @ weights, 0), for padded `values`."""
+    for example in range(len(values)):
+        total = load(units[example])
+        for i in range(len(weights)):
+            total = total + every(values[example, i]) * load(weights[i])
+        store(units[example], larger(total, every(0)))
 
 
 def _handicaps(logits: Array, shares: Array) -> Array:

@@ -33,7 +33,7 @@ class Lens:
     def shows(self, subject: Subject, tones: Tones) -> bool:
         return subject is self.subject and all(map(np.array_equal, tones, self._tones))
 
-    def tiles(self, box: Ranges | None = None) -> list[Tile]:
+    def tiles(self, box: Ranges | None = None) -> tuple[Tile, ...]:
         """Tiles of the image, or of a `box` whose corner lies on the coarsest level."""
         pixels = self.subject.pixels
         values = pixels.shape[3] * (not pixels.flags.c_contiguous or pixels.shape[3] > 4)

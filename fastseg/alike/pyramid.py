@@ -20,6 +20,7 @@ from .tones import Tones, fill_tones
 Spacing = tuple[float, float, float]
 
 _AHEAD = 4  # points whose planes are on their way from memory
+_CACHED = 2**17  # numbers of a level that needs no such help
 _LEVELS = {2: 5, 3: 4}  # for a photo and a volume, in which one more would make a tile mostly margin
 
 
@@ -74,30 +75,34 @@ def features_at(levels: list[Planes], scales: tuple[Scale, ...], points: Array) 
     features = np.zeros((len(points), sum(scale.planes for scale in scales)), np.float32)
     first = 0
     for level, scale in zip(levels, scales, strict=True):
-        interpolate(level.rows, level.width, scale.strides, points, features, first)
+        z, y, x = (stride.bit_length() - 1 for stride in scale.strides)
+        interpolate(level.rows, level.width, (z, y, x), points, features, first)
         first += scale.planes
     return features
 
 
 @kernel
-def interpolate(rows: Array, width: int, strides: Triple, points: Array, features: Array, first: int) -> None:
+def interpolate(rows: Array, width: int, shifts: Triple, points: Array, features: Array, first: int) -> None:
     """Add the planes at each point, read linearly between their pixels, to its features from the `first` on."""
     flat, planes, stride = rows.reshape(-1), u64(rows.shape[2]), u64(rows.shape[3])
+    per_z, per_y, per_x = f32(0.5 ** shifts[0]), f32(0.5 ** shifts[1]), f32(0.5 ** shifts[2])
     for point in range(len(points)):
-        z, past_z = divmod(points[point, 0], strides[0])
-        y, past_y = divmod(points[point, 1], strides[1])
-        x, past_x = divmod(points[point, 2], strides[2])
-        own = features[point, first:]
         coming = points[min(point + _AHEAD, len(points) - 1)]
-        for dy in range(2):
-            at = row_at(rows, coming[0] // strides[0], coming[1] // strides[1] + dy) + coming[2] // strides[2]
+        for dy in range(1 + (shifts[1] > 0) if rows.size > _CACHED else 0):
+            at = row_at(rows, coming[0] >> shifts[0], (coming[1] >> shifts[1]) + dy) + (coming[2] >> shifts[2])
             for plane in range(rows.shape[2]):
                 prefetch(flat, at + plane * rows.shape[3])
-        right = f32(past_x / strides[2])
-        for dz in range(1 + (past_z > 0)):
-            for dy in range(1 + (past_y > 0)):
-                weight = f32((1 - abs(dz - past_z / strides[0])) * (1 - abs(dy - past_y / strides[1])))
-                row = flat[row_at(rows, z + dz, y + dy) :]
-                for plane in range(planes):
-                    before, after = row[plane * stride + u64(x)], row[plane * stride + u64(min(x + 1, width - 1))]
-                    own[plane] += weight * (before + right * (after - before))
+
+        own, place = features[point, first:], points[point]
+        z, y, x = place[0] >> shifts[0], place[1] >> shifts[1], place[2] >> shifts[2]
+        back = f32(place[0] - (z << shifts[0])) * per_z
+        down = f32(place[1] - (y << shifts[1])) * per_y
+        right = f32(place[2] - (x << shifts[2])) * per_x
+        left_x, right_x = u64(x), u64(min(x + 1, width - 1))
+        for dz in range(1 + (back > 0)):
+            upper, lower = flat[row_at(rows, z + dz, y) :], flat[row_at(rows, z + dz, y + (down > 0)) :]
+            weight = back if dz else f32(1) - back
+            for plane in range(planes):
+                a, b = plane * stride + left_x, plane * stride + right_x
+                above, below = upper[a] + right * (upper[b] - upper[a]), lower[a] + right * (lower[b] - lower[a])
+                own[plane] += weight * (above + down * (below - above))

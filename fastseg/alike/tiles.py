@@ -1,6 +1,7 @@
 """Cut a box into tiles, each with a window around it that holds all that its pixels depend on."""
 
 import math
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -38,7 +39,8 @@ def moved(box: Ranges, by: Ranges, sign: int) -> Ranges:
     return tuple(range(side.start + shift, side.stop + shift) for side, shift in zip(box, shifts, strict=True))
 
 
-def cut_up(box: Ranges, shape: Triple, margins: Triple, steps: Triple, most_pixels: float) -> list[Tile]:
+@lru_cache(maxsize=64)
+def cut_up(box: Ranges, shape: Triple, margins: Triple, steps: Triple, most_pixels: float) -> tuple[Tile, ...]:
     """Tiles whose sides are multiples of `steps`. Their windows keep within `shape`, and if they can `most_pixels`."""
     counts = [1, 1, 1]
     while True:
@@ -53,7 +55,7 @@ def cut_up(box: Ranges, shape: Triple, margins: Triple, steps: Triple, most_pixe
     parts = (
         [own[start : start + side] for start in range(0, len(own), side)] for own, side in zip(box, sides, strict=True)
     )
-    return [Tile(core, _window(core, shape, margins)) for core in product(*parts)]
+    return tuple(Tile(core, _window(core, shape, margins)) for core in product(*parts))
 
 
 def _window(core: Ranges, shape: Triple, margins: Triple) -> Ranges:
