@@ -7,7 +7,7 @@ from ..compiling.jit import empty, kernel, u64
 from ..compiling.lanes import LANES, above_zero, every, larger, load_at, smaller, store_at
 from .blur import BLUR_REACH, blur
 from .planes import Planes, fetch_part, row_at
-from .softmax import largest_at, softmax
+from .softmax import largest_and_total, softmax
 
 SPARES = 3
 """Planes like the logits, that `with_votes` works in."""
@@ -50,11 +50,13 @@ def add_votes(logits: Array, shares: Array, votes: Array) -> None:
         for first in range(row * count * stride, (row * count + 1) * stride, LANES):
             for each in (flat, own, around):
                 fetch_part(each, (row + 1) * count * stride, count, first - row * count * stride, LANES)
-            doubt = every(1) - largest_at(own, first, count, stride)
+            largest, total = largest_and_total(own, first, count, stride)
+            doubt = smaller(every(1) - largest, total)
             weight = every(_VOTES) * smaller(doubt * every(1 / _FULL_DOUBT), every(1))
+            for_first = every(1) - largest_and_total(around, first, count, stride)[1]
             for plane in range(count):
                 at = first + plane * stride
-                store_at(around, at, load_at(flat, at) + weight * load_at(around, at))
+                store_at(around, at, load_at(flat, at) + weight * (load_at(around, at) - for_first))
 
 
 @kernel
@@ -66,9 +68,9 @@ def write_winners(logits: Array, first: Triple, codes: Array, labels: Array, cor
         z, y = divmod(row, shape[1])
         start = row_at(logits, first[0] + z, first[1] + y)
         for x in range(0, stride, LANES):
-            best, winner = load_at(flat, start + x), every(0)
+            best = winner = every(0)
             for label in range(1, len(codes)):
-                own = load_at(flat, start + label * stride + x)
+                own = load_at(flat, start + (label - 1) * stride + x)
                 winner = larger(winner, above_zero(own - best, every(label)))
                 best = larger(own, best)
             store_at(winners, x, winner)

@@ -1,6 +1,7 @@
 """Fit the network to examples by Adam, on small batches, from a fixed start."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,8 +9,8 @@ from ..arrays import Array
 from ..compiling.jit import builder, helper, kernel, u64, zeros
 from ..compiling.lanes import LANES, above_zero, every, first_aligned, load_at, new_rows, root, store_at
 from .network import HIDDEN, Network
-from .planes import NO_FLOOR, ROWS, add_product, in_fours
-from .softmax import softmax
+from .products import NO_FLOOR, ROWS, add_product, in_fours
+from .softmax import largest_and_total, softmax
 
 BATCH = 64
 
@@ -22,6 +23,14 @@ _RANDOM_COUNT = 2**16
 _RANDOM_STEP = 40_503  # through the random numbers, from one example to the next
 
 
+class Batchable(NamedTuple):
+    """Examples to learn from."""
+
+    values: Array  # (examples, `padded_inputs`)
+    inputs: int
+    classes: Array
+
+
 @cache
 def _random_numbers(spread: float) -> Array:
     return np.random.RandomState(0).normal(0, spread, 2 * _RANDOM_COUNT).astype(np.float32)
@@ -32,8 +41,9 @@ def padded_inputs(inputs: int) -> int:
     return (inputs // LANES + 1) * LANES
 
 
-def descend(values: Array, inputs: int, classes: Array, count: int, order: Array, noise: float) -> Network:
-    """Learn `count` classes from padded `values` plus `noise`, with a step for each BATCH of examples in `order`."""
+def descend(examples: Batchable, count: int, order: Array, noise: float) -> Network:
+    """Learn `count` classes from `examples` plus `noise`, with a step for each BATCH of them in `order`."""
+    values, inputs, classes = examples
     # All weights are rows of one array: for each input and the hidden bias, for each class, and for its bias.
     first_output = in_fours(inputs + 1)
     first_bias = first_output + in_fours(count)
@@ -44,7 +54,8 @@ def descend(values: Array, inputs: int, classes: Array, count: int, order: Array
     hidden[:] = random[: hidden.size].reshape(-1, HIDDEN) / np.sqrt(inputs)
     output[:] = random[-output.size :].reshape(-1, HIDDEN) / np.sqrt(HIDDEN)
     adam(values, classes, order, _random_numbers(noise), (inputs, first_output, first_bias, count), weights)
-    return Network(hidden.T, weights[inputs], output.copy(), weights[first_bias:].reshape(-1)[:count].copy())
+    bias = weights[first_bias:].reshape(-1)[:count]
+    return Network(hidden.T, weights[inputs], output[1:] - output[0], bias[1:] - bias[0])
 
 
 @helper
@@ -75,6 +86,17 @@ def _find_logits(units: Array, output: Array, bias: Array, across: Array, logits
         for at in range(0, BATCH, LANES):
             store_at(logits, label * BATCH + at, every(bias[label]))
     add_product(output, across, 0, BATCH, logits, BATCH, NO_FLOOR)
+
+
+@helper
+def _to_shares(logits: Array, count: int) -> None:
+    """Here the first class has a row like any other, so that none is favoured."""
+    for label in range(1, count):
+        for at in range(0, BATCH, LANES):
+            store_at(logits, label * BATCH + at, load_at(logits, label * BATCH + at) - load_at(logits, at))
+    softmax(logits, BATCH, count - 1, BATCH, logits)
+    for at in range(0, BATCH, LANES):
+        store_at(logits, at, every(1) - largest_and_total(logits, BATCH + at, count - 1, BATCH)[1])
 
 
 @helper
@@ -117,7 +139,7 @@ def adam(
         _find_logits(units, output, bias, across, errors)
 
         # The slope of the cross-entropy by the logits is the softmax less the truth.
-        softmax(errors, 0, count, BATCH, errors)
+        _to_shares(errors, count)
         _clear(errors[count * BATCH :])
         for place in range(BATCH):
             error_rows[classes[examples[place]], place] -= 1

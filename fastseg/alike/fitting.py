@@ -10,7 +10,8 @@ from ..arrays import Array
 from ..prompts.roster import has_rest
 from ..regions.ranges import NOT_FINITE
 from .examples import Examples, check_class_count, examples_of
-from .learning import inputs_for, learn
+from .inputs import inputs_for
+from .learning import learn
 from .lens import Lens
 from .model import Model, brightest_of, depth_gain, describe_kind, tones_at, white_of
 from .relief import relief_count

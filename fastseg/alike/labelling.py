@@ -36,9 +36,10 @@ def fill_shares(network: Network, lens: Lens, box: Ranges, order: Array, planes:
 
     def write(logits: Planes, own: Ranges, place: Ranges) -> None:
         softmax_rows(logits.rows, logits.rows)
-        shares = np.moveaxis(logits.rows, 2, 0)
+        others = np.moveaxis(logits.rows, 2, 0)[:, *as_slices(own)]
+        shares = [np.maximum(1 - others.sum(axis=0), 0), *others]
         for plane, index in zip(planes, order, strict=True):
-            plane[as_slices(place)] = shares[index][as_slices(own)]
+            plane[as_slices(place)] = shares[index]
 
     _sweep(network, lens, box, write)
     if lens.subject.inside is not None:

@@ -1,26 +1,16 @@
-"""From the features of examples to a network. docs/classes.md says how the numbers here were chosen."""
+"""From the features of examples to a network. docs/training.md says how the numbers here were chosen."""
 
-from functools import cache
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.jit import f32, kernel, u64
+from ..compiling.jit import empty, f32, i64, kernel, u64, zeros
 from ..compiling.lanes import every, larger, load, store
-from .descent import BATCH, descend, padded_inputs
+from .descent import BATCH, Batchable, descend
+from .inputs import Inputs, on_features, standardised
 from .network import HIDDEN, Network
 
-# How much each kind of input counts. Against the noise of `descend`, a weak one is used only if it has to be.
-_SHARP = 2.0  # a tone less its blur
-_TONE = 1.2
-_COARSER = 0.65  # for each level, since a few strokes tell least about the widest surroundings
-_TEXTURE = 0.8  # a finer level's relief, against the level's own
-_CONTRAST_POWER = 0.75  # of how well an input tells the classes apart by itself
-_LEAST_CONTRAST = 0.2
-
-_MARKS_SHARE = 0.05  # of their variance, which is added to the image's: a rare class may be all that varies
-_LEAST_SPREAD = 1e-5  # of a channel's range, below which an input is only rounding
 _NOISE = 0.25  # that is added to the inputs, so that a few marks stand for all that is nearly like them
 _STEPS = 200
 _STEPS_FOR_CLASS = 25  # at least
@@ -36,43 +26,24 @@ _ROUGH_NOISE = 2.0
 _CLEAR_LEAD = 0.6
 _LEAST_REST = 0.2  # of the image
 
-_NONE = -1
-
-
-class Inputs(NamedTuple):
-    """What the network is fitted on: features[plus] - features[minus], with _NONE for no feature."""
-
-    plus: Array
-    minus: Array
-    weight: Array
-
 
 def learn(features: Array, classes: Array, areas: Array, inputs: Inputs, has_rest: bool) -> Network:
     """From the features of marked pixels, whose `classes` count from 0, and of a last class of pixels from anywhere.
 
     `areas` count each class's marks. If it `has_rest`, that last class is learnt too, from its pixels unlike those.
     """
-    counts = np.bincount(classes)
-    values = np.zeros((len(features), padded_inputs(len(inputs.plus))), np.float32)
-    sums, squares = np.zeros((2, len(counts), values.shape[1]))
-    gather_inputs(features, classes, inputs.plus, inputs.minus, values, sums, squares)
-    learnt = len(counts) - (not has_rest)
-    means = sums / counts[:, None]
-    centre, gain = _standardising(means, squares / counts[:, None] - means**2, learnt, inputs.weight)
-    values -= centre
-    values *= gain
-
-    count, is_anywhere = len(inputs.plus), classes == len(counts) - 1
-    anywhere = values.compress(is_anywhere, axis=0)
-    is_used = ~is_anywhere
+    examples, centre, gain = standardised(features, classes, inputs, len(areas) + has_rest)
+    is_used = classes < len(areas)
+    anywhere = examples.values.compress(~is_used, axis=0)
     if has_rest:
-        rough, _ = _fitted(values, count, classes, np.ones(len(classes), bool), np.ones(len(counts)), _ROUGH_NOISE)
-        is_used[is_anywhere] = _is_unlike(_logits(rough, anywhere))
+        rough = _fitted(examples, np.ones(len(classes), bool), np.ones(len(areas) + 1), _ROUGH_NOISE)
+        is_used[~is_used] = _is_unlike(logits_at(rough, anywhere))
         areas = np.append(areas, areas.max())
-    weights = areas.clip(max=_MOST_UNEVEN * areas.min()) ** _BALANCE
-    network, shares = _fitted(values, count, classes, is_used, weights, _NOISE)
-    handicaps = _handicaps(_logits(network, anywhere), shares)
-    return _on_features(network._replace(output_bias=network.output_bias - handicaps), inputs, centre, gain)
+    weights = np.minimum(areas, _MOST_UNEVEN * areas.min()) ** _BALANCE
+    network = _fitted(examples, is_used, weights, _NOISE)
+    handicaps = _handicaps(logits_at(network, anywhere), weights)
+    network = network._replace(output_bias=network.output_bias - handicaps[1:] + handicaps[0])
+    return on_features(network, inputs, centre, gain)
 
 
 def _is_unlike(logits: Array) -> Array:
@@ -81,103 +52,61 @@ def _is_unlike(logits: Array) -> Array:
     return lead >= min(_CLEAR_LEAD, np.quantile(lead, 1 - _LEAST_REST))
 
 
-def _fitted(
-    values: Array, inputs: int, classes: Array, is_used: Array, weights: Array, noise: float
-) -> tuple[Network, Array]:
-    """A network for some of the examples, and each class's share of its batches."""
-    counts = np.bincount(classes[is_used])
-    shares = weights / weights.sum()
-    chances = np.zeros(len(classes))
-    chances[is_used] = (shares / counts)[classes[is_used]]
-    steps = max(_STEPS, _STEPS_FOR_CLASS * len(counts), min(int(_PASSES * counts.sum()) // BATCH, _MOST_STEPS))
-    return descend(values, inputs, classes, len(counts), _drawn(chances, steps * BATCH), noise), shares
+def _fitted(examples: Batchable, is_used: Array, weights: Array, noise: float) -> Network:
+    """A network for some of the examples, whose classes fill its batches in proportion to their `weights`."""
+    for_passes = min(_PASSES * int(np.count_nonzero(is_used)) // BATCH, _MOST_STEPS)
+    steps = max(_STEPS, _STEPS_FOR_CLASS * len(weights), for_passes)
+    order = np.empty(steps * BATCH, np.int64)
+    draw(examples.classes, is_used, weights / weights.sum(), _shuffle(len(order)), order)
+    return descend(examples, len(weights), order, noise)
 
 
-@cache
-def inputs_for(tones: int, reliefs: int, levels: int) -> Inputs:
-    """Tones enter as differences between levels, which uneven light does not move. Features are as in `pyramid`."""
-    starts = np.cumsum([tones, *(tones + (level + 1) * reliefs for level in range(levels - 1))])
-    rows: list[tuple[int, int, float]] = []
-    for tone in range(tones):
-        blurred = [*(starts + tone), _NONE]
-        rows += [(tone, blurred[0], _SHARP), (blurred[0], _NONE, _TONE)]
-        rows += [(blurred[level], blurred[level + 1], _COARSER**level) for level in range(levels)]
-    for level, start in enumerate(starts):
-        for plane in range((level + 1) * reliefs):
-            weight = _COARSER**level * (1 if plane // reliefs == level else _TEXTURE)
-            rows.append((start + tones + plane, _NONE, weight))
-    return Inputs(*map(np.array, zip(*rows, strict=True)))
-
-
-@kernel
-def gather_inputs(
-    features: Array, classes: Array, plus: Array, minus: Array, values: Array, sums: Array, squares: Array
-) -> None:
-    """Fill the `values` of the inputs, and add them and their squares to their class's row of the totals."""
-    for example in range(len(features)):
-        given, own = features[example], values[example]
-        for i in range(len(plus)):
-            own[i] = given[u64(plus[i])] - (given[u64(minus[i])] if minus[i] != _NONE else f32(0))
-        total, square = sums[classes[example]], squares[classes[example]]
-        for i in range(len(own)):
-            total[i] += own[i]
-            square[i] += np.float64(own[i]) ** 2
-
-
-def _standardising(means: Array, variances: Array, learnt: int, weights: Array) -> tuple[Array, Array]:
-    """The centre and the gain of each input. Its spread is the image's, which the strokes seldom show."""
-    variances = variances.clip(min=0)
-    between = means[:learnt].var(axis=0)
-    total = between + variances[:learnt].mean(axis=0) + _LEAST_SPREAD**2
-    contrast = between / total
-    contrast = _LEAST_CONTRAST + contrast * len(weights) / (contrast.sum() or 1)
-    gain = contrast**_CONTRAST_POWER / np.sqrt(variances[-1] + _MARKS_SHARE * total)
-    gain[: len(weights)] *= weights
-    return means[:learnt].mean(axis=0).astype(np.float32), gain.astype(np.float32)
-
-
-def _drawn(chances: Array, count: int) -> Array:
-    """So many examples in a shuffled order, each as often as its chance says."""
-    times = np.diff(np.rint(chances.cumsum() * count).astype(int), prepend=0)
-    return np.arange(len(chances)).repeat(times)[_shuffle(count)]
-
-
-@cache
+@lru_cache(maxsize=8)
 def _shuffle(count: int) -> Array:
     return np.random.RandomState(0).permutation(count)
 
 
-def _logits(network: Network, values: Array) -> Array:
-    """As (classes, examples)."""
-    units = np.tile(network.hidden_bias, (len(values), 1))
-    hidden_units(values, network.hidden.T.copy(), units)
-    return np.einsum("ij,kj->ik", network.output, units) + network.output_bias[:, None]
+@kernel
+def draw(classes: Array, is_used: Array, shares: Array, shuffle: Array, order: Array) -> None:
+    """Fill `order` with examples, so that each class has its share, and its examples come equally often."""
+    counts = zeros(len(shares), np.int64)
+    for example in range(len(classes)):
+        if is_used[example]:
+            counts[classes[example]] += 1
+    due, drawn = 0.5, 0
+    for example in range(len(classes)):
+        if is_used[example]:
+            due += shares[classes[example]] / counts[classes[example]] * len(order)
+            while drawn < min(i64(due), len(order)):
+                order[u64(shuffle[drawn])] = example
+                drawn += 1
+
+
+def logits_at(network: Network, values: Array) -> Array:
+    """For padded `values`, as (classes, examples), with the first class."""
+    logits = np.zeros((len(network.output) + 1, len(values)), np.float32)
+    forward(values, network.hidden.T, network.hidden_bias, network.output, network.output_bias, logits[1:])
+    return logits
 
 
 @kernel
-def hidden_units(values: Array, weights: Array, units: Array) -> None:
-    """units = max(units + values @ weights, 0), for padded `values`."""
+def forward(values: Array, hidden: Array, hidden_bias: Array, output: Array, bias: Array, logits: Array) -> None:
+    units = empty(HIDDEN, np.float32)
     for example in range(len(values)):
-        total = load(units[example])
-        for i in range(len(weights)):
-            total = total + every(values[example, i]) * load(weights[i])
-        store(units[example], larger(total, every(0)))
+        total = load(hidden_bias)
+        for i in range(len(hidden)):
+            total = total + every(values[example, i]) * load(hidden[i])
+        store(units, larger(total, every(0)))
+        for label in range(len(output)):
+            logit = f32(bias[label])
+            for unit in range(HIDDEN):
+                logit += output[label, unit] * units[unit]
+            logits[label, example] = logit
 
 
-def _handicaps(logits: Array, shares: Array) -> Array:
+def _handicaps(logits: Array, weights: Array) -> Array:
     """From the logits of pixels from anywhere. People mark a rare class about as much as a common one."""
     odds = np.exp(logits - logits.max(axis=0))
-    commonness = (odds / odds.sum(axis=0)).mean(axis=1) / shares
+    commonness = (odds / odds.sum(axis=0)).mean(axis=1) / weights
     relative = np.maximum(commonness / commonness.max(), np.exp(-_MOST_HANDICAP / _COMMONNESS))
     return (-_COMMONNESS * np.log(relative)).astype(np.float32)
-
-
-def _on_features(network: Network, inputs: Inputs, centre: Array, gain: Array) -> Network:
-    """The same network, on the pyramid's own features."""
-    count = len(inputs.plus)
-    weights = network.hidden.T * gain[:count, None]
-    hidden = np.zeros((inputs.plus.max() + 2, HIDDEN), np.float32)  # the last row takes _NONE
-    np.add.at(hidden, inputs.plus, weights)
-    np.subtract.at(hidden, inputs.minus, weights)
-    bias = network.hidden_bias - (weights * centre[:count, None]).sum(axis=0)
-    return network._replace(hidden=hidden[:-1].T.copy(), hidden_bias=bias)

@@ -8,16 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Triple
-from ..compiling.jit import helper, kernel, zeros
-from ..compiling.lanes import LANES, Lanes, every, first_aligned, first_woven, load_at, second_woven, store_at
-from .planes import BLOCK, NO_FLOOR, Planes, add_product, fetch_part, in_fours, new_planes, row_at
+from ..compiling.jit import helper, kernel, u64, zeros
+from ..compiling.lanes import LANES, Lanes, every, first_aligned, first_woven, larger, load_at, second_woven, store_at
+from .planes import BLOCK, Planes, fetch_part, new_planes, row_at
 from .pyramid import Scale
 
 HIDDEN = LANES
 
 
 class Network(NamedTuple):
-    """logits = output @ max(hidden @ features + hidden_bias, 0) + output_bias."""
+    """logits = output @ max(hidden @ features + hidden_bias, 0) + output_bias.
+
+    Those are of all classes but the first, whose logit is 0. That halves the later work for two classes.
+    """
 
     hidden: Array
     hidden_bias: Array
@@ -39,7 +42,7 @@ def stages_of(network: Network, levels: list[Planes], scales: tuple[Scale, ...])
 
 
 def logits_of(network: Network, stages: list[Stage], slices: range, rows: range, spares: int) -> list[Planes]:
-    """A plane for each class, in some `slices` and `rows` of the first level, and so many `spares` of that size."""
+    """A plane for each logit, in some `slices` and `rows` of the first level, and so many `spares` of that size."""
     parts = [(slices, rows)]
     for level, scale, _ in stages[1:]:
         slices, rows = _under(slices, scale.axes[0], level.shape[0]), _under(rows, scale.axes[1], level.shape[1])
@@ -48,13 +51,12 @@ def logits_of(network: Network, stages: list[Stage], slices: range, rows: range,
     kinds = [(shapes[0], len(network.output))] * (1 + spares) + [(shape, HIDDEN) for shape in shapes[1:]]
     *results, coarser = new_planes(*kinds, ((1, 1, shapes[-1][2]), HIDDEN))
     coarser.rows[:] = network.hidden_bias[:, None]
-    output = np.resize(network.output, (in_fours(len(network.output)), HIDDEN))
     halved, corner = (0, 0, 0), (0, 0)
     for index in reversed(range(len(stages))):
         (level, scale, weights), target = stages[index], results[spares + index]
         corners = parts[index][0].start, parts[index][1].start, *corner
-        layer = output[:0] if index else output
-        network_rows(level.rows, weights, coarser.rows, halved, corners, layer, network.output_bias, *target)
+        last_layer = index == 0, network.output, network.output_bias
+        network_rows(level.rows, weights, coarser.rows, halved, corners, *last_layer, *target)
         coarser, halved, corner = target, scale.axes, corners[:2]
     return results[spares::-1]
 
@@ -67,24 +69,37 @@ def _under(part: range, is_halved: int, extent: int) -> range:
 @helper
 def _mean_at(sums: Array, rows: tuple[int, int, int, int], at: int) -> Lanes:
     a, b, c, d = rows
+    if a == d:
+        return load_at(sums, a + at)
     near = load_at(sums, a + at) + load_at(sums, b + at)
     far = near if a == c else load_at(sums, c + at) + load_at(sums, d + at)
     return (near + far) * every(0.25)
 
 
 @helper
-def _enlarge(sums: Array, stride: int, rows: tuple[int, int, int, int], is_halved: int, x: int, units: Array) -> None:
-    """Fill a block of `units` from column `x` on, from the mean of four coarser `rows`."""
-    for unit in range(HIDDEN):
-        at = unit * stride + (x >> is_halved)
-        left = _mean_at(sums, rows, at)
-        if is_halved:
-            between = (left + _mean_at(sums, rows, at + 1)) * every(0.5)
-            left, right = first_woven(left, between), second_woven(left, between)
-        else:
-            right = _mean_at(sums, rows, at + LANES)
-        store_at(units, unit * BLOCK, left)
-        store_at(units, unit * BLOCK + LANES, right)
+def _enlarged(sums: Array, rows: tuple[int, int, int, int], at: int, is_halved: int) -> tuple[Lanes, Lanes]:
+    """A block of one unit's sums, from the mean of four coarser `rows`."""
+    own = _mean_at(sums, rows, at)
+    if not is_halved:
+        return own, _mean_at(sums, rows, at + LANES)
+    between = (own + _mean_at(sums, rows, at + 1)) * every(0.5)
+    return first_woven(own, between), second_woven(own, between)
+
+
+@helper
+def _add_planes(left: Lanes, right: Lanes, weights: Array, planes: Array, first: int, step: int) -> tuple[Lanes, Lanes]:
+    """Add a weighted sum of `planes`, which are a `step` apart, to the two halves of a block."""
+    for plane in range(len(weights)):
+        weight = every(weights[u64(plane)])
+        left = left + weight * load_at(planes, first + plane * step)
+        right = right + weight * load_at(planes, first + plane * step + LANES)
+    return left, right
+
+
+@helper
+def _store_block(flat: Array, at: int, left: Lanes, right: Lanes) -> None:
+    store_at(flat, at, left)
+    store_at(flat, at + LANES, right)
 
 
 @kernel
@@ -94,21 +109,21 @@ def network_rows(
     coarser: Array,
     halved: Triple,
     corners: tuple[int, int, int, int],
+    is_last: bool,
     output: Array,
     bias: Array,
     target: Array,
     width: int,
 ) -> None:
-    """target = weights @ level + the `coarser` sums, enlarged. With any `output`, the logits of that.
+    """target = weights @ level + the `coarser` sums, enlarged. If it `is_last`, the logits of that.
 
     `corners` are the first slice and row that the target holds, and then those that the coarser sums hold.
     """
     first_z, first_y, coarser_z, coarser_y = corners
     planes, sums, out = level.reshape(-1), coarser.reshape(-1), target.reshape(-1)
     depth, height, count, stride = target.shape
-    room = zeros((HIDDEN + len(output)) * BLOCK + LANES, np.float32)
+    room = zeros(HIDDEN * BLOCK + LANES, np.float32)
     units = room[first_aligned(room) :]
-    result = units[HIDDEN * BLOCK :] if len(output) else units
     for row in range(depth * height):
         z, y = first_z + row // height, first_y + row % height
         front, back = (z >> halved[0]) - coarser_z, ((z + halved[0]) >> halved[0]) - coarser_z
@@ -125,15 +140,19 @@ def network_rows(
             fetch_part(planes, following, level.shape[2], x, BLOCK)
             fetch_part(sums, following_sums, HIDDEN, x >> halved[2], BLOCK >> halved[2])
             fetch_part(out, to + count * stride, count, x, BLOCK)
-            if x < width:  # the padding gets the last block again
-                _enlarge(sums, coarser.shape[3], around, halved[2], x, units)
-                add_product(weights, planes, own + x, stride, units, BLOCK, 0.0 if len(output) else NO_FLOOR)
-                for label in range(len(output)):
-                    store_at(result, label * BLOCK, every(bias[min(label, count - 1)]))
-                    store_at(result, label * BLOCK + LANES, every(bias[min(label, count - 1)]))
-                add_product(output, units, 0, BLOCK, result, BLOCK, NO_FLOOR)
-            for plane in range(count):
-                store_at(out, to + plane * stride + x, load_at(result, plane * BLOCK))
-                store_at(out, to + plane * stride + x + LANES, load_at(result, plane * BLOCK + LANES))
+            if x >= width:
+                for plane in range(count):
+                    _store_block(out, to + plane * stride + x, every(0), every(0))
+                continue
+            for unit in range(HIDDEN):
+                left, right = _enlarged(sums, around, unit * coarser.shape[3] + (x >> halved[2]), halved[2])
+                left, right = _add_planes(left, right, weights[unit], planes, own + x, stride)
+                if is_last:
+                    _store_block(units, unit * BLOCK, larger(left, every(0)), larger(right, every(0)))
+                else:
+                    _store_block(out, to + unit * stride + x, left, right)
+            for label in range(count if is_last else 0):
+                left, right = _add_planes(every(bias[label]), every(bias[label]), output[label], units, 0, BLOCK)
+                _store_block(out, to + label * stride + x, left, right)
         for plane in range(count):  # for the last pixel of the next level
             out[to + plane * stride + width] = out[to + plane * stride + width - 1]

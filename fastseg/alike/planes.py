@@ -7,16 +7,12 @@ import math
 from typing import NamedTuple
 
 from ..arrays import Array, Triple
-from ..compiling.jit import helper, u64
-from ..compiling.lanes import LANES, every, larger, load_at, prefetch, store_at
+from ..compiling.jit import helper
+from ..compiling.lanes import LANES, prefetch
 from .scratch import scratch
 
 BLOCK = 2 * LANES
 """Columns that come from one set of lanes of the next coarser level. Rows are padded to a multiple of it."""
-
-ROWS = 4
-
-NO_FLOOR = -math.inf
 
 
 class Planes(NamedTuple):
@@ -49,11 +45,6 @@ def new_planes(*kinds: tuple[Triple, int]) -> list[Planes]:
     return planes
 
 
-def in_fours(count: int) -> int:
-    """Rounded up, for the rows of `add_product`."""
-    return -(-count // ROWS) * ROWS
-
-
 @helper
 def clamped(index: int, count: int) -> int:
     return min(max(index, 0), count - 1)
@@ -82,27 +73,3 @@ def repeat_ends(line: Array, first: int, width: int, reach: int) -> None:
     for step in range(reach):
         line[first - 1 - step] = line[first]
         line[first + width + step] = line[first + width - 1]
-
-
-@helper
-def add_product(
-    left: Array, right: Array, right_start: int, right_step: int, out: Array, columns: int, floor: float
-) -> None:
-    """out = max(out + left @ right, floor). Those two are flat. The rows of `left` come in fours."""
-    least = every(floor)
-    for row in range(0, len(left), ROWS):
-        weights_a, weights_b, weights_c, weights_d = left[row], left[row + 1], left[row + 2], left[row + 3]
-        for column in range(0, columns, LANES):
-            to = row * columns + column
-            a, b = load_at(out, to), load_at(out, to + columns)
-            c, d = load_at(out, to + 2 * columns), load_at(out, to + 3 * columns)
-            for inner in range(left.shape[1]):
-                values = load_at(right, right_start + inner * right_step + column)
-                a = a + every(weights_a[u64(inner)]) * values
-                b = b + every(weights_b[u64(inner)]) * values
-                c = c + every(weights_c[u64(inner)]) * values
-                d = d + every(weights_d[u64(inner)]) * values
-            store_at(out, to, larger(a, least))
-            store_at(out, to + columns, larger(b, least))
-            store_at(out, to + 2 * columns, larger(c, least))
-            store_at(out, to + 3 * columns, larger(d, least))

@@ -1,4 +1,4 @@
-"""The softmax, over planes of logits."""
+"""The softmax, over planes of logits. The first class has no plane: its logit is 0, and its share what is left."""
 
 from ..arrays import Array
 from ..compiling.jit import helper
@@ -19,12 +19,13 @@ def _exp(power: Lanes) -> Lanes:
 
 
 @helper
-def largest_at(flat: Array, first: int, count: int, stride: int) -> Lanes:
-    """Of `count` planes that are a `stride` apart."""
-    largest = load_at(flat, first)
-    for plane in range(1, count):
+def largest_and_total(flat: Array, first: int, count: int, stride: int) -> tuple[Lanes, Lanes]:
+    """Of 0 and `count` planes that are a `stride` apart."""
+    largest = total = every(0)
+    for plane in range(count):
         largest = larger(largest, load_at(flat, first + plane * stride))
-    return largest
+        total = total + load_at(flat, first + plane * stride)
+    return largest, total
 
 
 @helper
@@ -33,7 +34,8 @@ def softmax(logits: Array, start: int, count: int, stride: int, shares: Array) -
     for first in range(start, start + stride, LANES):
         fetch_part(logits, start + count * stride, count, first - start, LANES)
         fetch_part(shares, start + count * stride, count, first - start, LANES)
-        largest, total = largest_at(logits, first, count, stride), every(0)
+        largest, _ = largest_and_total(logits, first, count, stride)
+        total = _exp(every(0) - largest)
         for plane in range(count):
             odds = _exp(load_at(logits, first + plane * stride) - largest)
             store_at(shares, first + plane * stride, odds)

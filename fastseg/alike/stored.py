@@ -40,6 +40,8 @@ def _checked(members: dict[str, np.ndarray]) -> Model:
     """Kernels trust the shapes."""
     labels, axes = members["labels"], int(members["axes"].item())
     tones, channels = members["mix"].shape
+    if not 0 < tones <= channels:
+        raise ValueError(f"it mixes {tones} tones from {channels} channels")
     features = sum(scale.planes for scale in scales_for(axes, (1.0, 1.0, 1.0), tones))
     shapes = {
         "labels": (labels.size,),
@@ -50,11 +52,11 @@ def _checked(members: dict[str, np.ndarray]) -> Model:
         "mix": (tones, channels),
         "hidden": (HIDDEN, features),
         "hidden_bias": (HIDDEN,),
-        "output": (labels.size, HIDDEN),
-        "output_bias": (labels.size,),
+        "output": (labels.size - 1, HIDDEN),
+        "output_bias": (labels.size - 1,),
     }
     for key, shape in shapes.items():
-        if members[key].shape != shape or 0 in shape or not np.isfinite(members[key]).all():
+        if members[key].shape != shape or not np.isfinite(members[key]).all():
             raise ValueError(f"its {key} is not {shape} numbers")
     low, high = (members[key].astype(float) for key in ("low", "high"))
     mix, *layers = (np.ascontiguousarray(members[key], np.float32) for key in ("mix", *Network._fields))
