@@ -158,6 +158,6 @@ def classify(
     [[7, 7, 200, 200, 7, 7, 200, 200]]
     """
     lesson = lesson_of(image, scribbles, channel_axis, spacing, mask)
-    model, lens = fit_model([("", lambda: lesson)], checks.check_background(background))
-    labels = labels_in(model, lens, whole(lesson.subject.pixels.shape[:3])).reshape(lesson.marks.shape)
+    model, seen = fit_model([("", lambda: lesson)], checks.check_background(background))
+    labels = labels_in(model, seen.lens, whole(lesson.subject.pixels.shape[:3])).reshape(lesson.marks.shape)
     return with_marks(labels, lesson)

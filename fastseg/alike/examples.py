@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, as_codes, read_only
+from ..arrays import Array, Shape, as_codes, read_only
 from ..checks import check_not_negative
+from ..compiling.jit import i64, kernel
 from ..limits import MAX_CLASSES
 from ..prompts.runs import FIRST, LENGTH, VALUE, marked_runs
 from .subject import Lesson
@@ -18,9 +19,9 @@ _FEWEST = 64  # of either kind for one label in one image, however many share th
 
 
 class Examples(NamedTuple):
-    points: Array  # (z, y, x): the marked ones, and then those from anywhere
-    values: Array  # the labels of the marked ones, as int64
-    areas: Array  # how many marked pixels each of those stands for
+    points: Array  # (z, y, x): those of each label in turn, and then those from anywhere
+    counts: list[int]  # of each of those groups
+    areas: dict[int, int]  # each label, as int64, and how many pixels it marks
 
 
 def examples_of(lesson: Lesson, images: int) -> Examples:
@@ -31,16 +32,15 @@ def examples_of(lesson: Lesson, images: int) -> Examples:
     values, firsts = np.unique(runs[:, VALUE], return_index=True)
     check_not_negative(values, marks.dtype)
     check_class_count(len(values))
-    values = values[firsts.argsort()]
+    values = values[firsts.argsort()].tolist()
+
     sharing = -(-images // _FULL_IMAGES)
     most = max(_MARKS // sharing // max(len(values), 2), _FEWEST)
-    by_label = [runs[runs[:, VALUE] == value] for value in values]
-    marked = [_spread_over(own, most) for own in by_label]
-    counts = np.array(list(map(len, marked)), int)
-    areas = np.array([own[:, LENGTH].sum() for own in by_label]) / counts
-    everywhere = np.array([[0, codes.size]]) if inside is None else marked_runs(read_only(inside.view(np.uint8)))
-    picks = np.concatenate((*marked, _spread_over(everywhere, max(_ANYWHERE // sharing, _FEWEST))))
-    return Examples(np.stack(np.unravel_index(picks, codes.shape), axis=1), values.repeat(counts), areas.repeat(counts))
+    groups = [_spread_over(runs.compress(runs[:, VALUE] == value, axis=0), most, codes.shape) for value in values]
+    everywhere = np.array([[0, codes.size, 1]]) if inside is None else marked_runs(read_only(inside.view(np.uint8)))
+    groups.append(_spread_over(everywhere, max(_ANYWHERE // sharing, _FEWEST), codes.shape))
+    points, areas = zip(*groups, strict=True)
+    return Examples(np.concatenate(points), list(map(len, points)), dict(zip(values, areas, strict=False)))
 
 
 def check_class_count(count: int) -> None:
@@ -51,15 +51,26 @@ def check_class_count(count: int) -> None:
         )
 
 
-def _spread_over(runs: Array, most: int) -> Array:
-    """Flat indices of all pixels of some runs, or of one from each of `most` equal parts."""
-    ends = runs[:, LENGTH].cumsum()
-    total = int(runs[:, LENGTH].sum())
-    places = np.arange(total) if total <= most else ((np.arange(most) + _jitter(most)) * (total / most)).astype(int)
-    run = ends.searchsorted(places, side="right")
-    return runs[run, FIRST] + runs[run, LENGTH] - (ends[run] - places)
+def _spread_over(runs: Array, most: int, shape: Shape) -> tuple[Array, int]:
+    """All pixels of some runs, or one from each of `most` equal parts of them, and the area of the runs."""
+    area = int(runs[:, LENGTH].sum())
+    points = np.empty((min(area, most), 3), np.int64)
+    pick_points(runs, area, _jitter(), shape[1], shape[2], points)
+    return points, area
 
 
 @cache
-def _jitter(count: int) -> Array:
-    return np.random.RandomState(0).random_sample(count)
+def _jitter() -> Array:
+    return np.random.RandomState(0).random_sample(_MARKS)
+
+
+@kernel
+def pick_points(runs: Array, area: int, jitter: Array, height: int, width: int, points: Array) -> None:
+    run = passed = 0
+    for part in range(len(points)):
+        place = i64((part + jitter[part]) * (area / len(points)))
+        while place >= passed + runs[run, LENGTH]:
+            passed += runs[run, LENGTH]
+            run += 1
+        row, points[part, 2] = divmod(runs[run, FIRST] + place - passed, width)
+        points[part, 0], points[part, 1] = divmod(row, height)

@@ -1,5 +1,6 @@
 """Fit a model to the marks on one image or several."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from .lens import Lens
 from .model import Model, brightest_of, depth_gain, describe_kind, tones_at, white_of
 from .relief import relief_count
 from .subject import Lesson, Subject
-from .tones import as_tones, tones_of
+from .tones import Tones, as_tones, tones_of, usual_tones
 from .walks import leeways_of
 
 Source = Callable[[], Lesson]
@@ -40,35 +41,43 @@ class _Notes(NamedTuple):
     dtype: np.dtype  # of its scribbles
 
 
-def fit_model(
-    sources: Sequence[tuple[str, Source]], background: int | None, lens: Lens | None = None
-) -> tuple[Model, Lens]:
-    """From images that each have a name for errors, or "". Returns the last one's lens too, to be passed back."""
-    first, notes = _look_at(sources)
-    values = np.concatenate([own.examples.values for own in notes])
-    labels = list(dict.fromkeys(values.tolist()))
-    check_class_count(len(labels))
-    classes = _classes_of(labels, [own.examples for own in notes])
-    colours = np.concatenate([own.colours for own in notes])
-    tones = tones_of(colours[classes < len(labels)], colours[classes == len(labels)])
-    ends = np.cumsum([len(own.colours) for own in notes])
-    leeways = np.split(leeways_of(as_tones(colours, tones), classes), ends[:-1])
+class Seen(NamedTuple):
+    """What a fit on one image found that further marks seldom change."""
 
-    features = []
-    for (name, source), own, own_leeways in zip(sources, notes, leeways, strict=True):
+    usual: Tones  # of the pixels from anywhere
+    lens: Lens
+
+
+def fit_model(
+    sources: Sequence[tuple[str, Source]], background: int | None, seen: Seen | None = None
+) -> tuple[Model, Seen]:
+    """From images that each have a name for errors, or "". A single one may have been `seen` by an earlier fit."""
+    first, notes = _look_at(sources)
+    areas = sum((Counter(own.examples.areas) for own in notes), Counter[int]())
+    check_class_count(len(areas))
+    classes = _classes_of(list(areas), [own.examples for own in notes])
+    colours = np.concatenate([own.colours for own in notes])
+    is_marked = classes < len(areas)
+    usual = seen.usual if seen else usual_tones(colours[~is_marked])
+    tones = tones_of(usual, colours, is_marked)
+    leeways = leeways_of(as_tones(colours, tones), classes)
+
+    lens, features = seen and seen.lens, []
+    for (name, source), own in zip(sources, notes, strict=True):
+        points, own_tones = own.examples.points, tones_at(tones, own.gain)
         with _naming(name):
-            subject, own_tones = source().subject, tones_at(tones, own.gain)
-            if lens is None or not lens.shows(subject, own_tones):
-                lens = Lens(subject, own_tones)
-            features.append(lens.features(own.examples.points, own_leeways))
+            if not (seen and lens and lens.has_tones(own_tones)):
+                lens = Lens(source().subject, own_tones)
+            features.append(lens.features(points, leeways[: len(points)]))
+        leeways = leeways[len(points) :]
     assert lens is not None
-    axes = len(subject.shape)
+
+    axes, is_open = len(lens.subject.shape), has_rest(areas, background)
     inputs = inputs_for(len(tones.mix), relief_count(axes), len(lens.scales))
-    areas = np.bincount(classes[classes < len(labels)], np.concatenate([own.examples.areas for own in notes]))
-    is_open = has_rest(labels, background)
-    network = learn(features[0] if len(features) == 1 else np.concatenate(features), classes, areas, inputs, is_open)
-    given = np.array(labels + [0] * is_open).astype(_common([own.dtype for own in notes]))
-    return Model(given, axes, subject.spacing, first.white, tones, network), lens
+    joined = features[0] if len(features) == 1 else np.concatenate(features)
+    network = learn(joined, classes, np.array(list(areas.values())), inputs, is_open)
+    labels = np.array([*areas] + [0] * is_open).astype(_common([own.dtype for own in notes]))
+    return Model(labels, axes, lens.subject.spacing, first.white, tones, network), Seen(usual, lens)
 
 
 def _look_at(sources: Sequence[tuple[str, Source]]) -> tuple[_First, list[_Notes]]:
@@ -84,7 +93,7 @@ def _look_at(sources: Sequence[tuple[str, Source]]) -> tuple[_First, list[_Notes
                 raise ValueError(NOT_FINITE)
         notes.append(_Notes(examples, colours, gain, marks.dtype))
         where = where if subject.inside is None else " inside the mask"
-    if first is None or not any(len(own.examples.values) for own in notes):
+    if first is None or not any(own.examples.areas for own in notes):
         raise ValueError(f"scribbles hold no marks{where}: set some pixels to a label from 1 up")
     return first, notes
 
@@ -101,11 +110,8 @@ def _naming(name: str) -> Iterator[None]:
 
 def _classes_of(labels: list[int], drawn: list[Examples]) -> Array:
     """Each example's place among the `labels`. Those from anywhere come after the last."""
-    order = np.argsort(labels)
-    parts = []
-    for points, values, _ in drawn:
-        parts += [order[np.searchsorted(labels, values, sorter=order)], np.full(len(points) - len(values), len(labels))]
-    return np.concatenate(parts)
+    places = {label: place for place, label in enumerate(labels)}
+    return np.concatenate([np.repeat([*map(places.__getitem__, own.areas), len(labels)], own.counts) for own in drawn])
 
 
 def _first_of(subject: Subject, is_alone: bool) -> _First:

@@ -12,7 +12,7 @@ from .network import Network, logits_of, stages_of
 from .planes import Planes
 from .tiles import Ranges, Tile, as_slices, corner_of, cut_up, moved, shape_of
 
-_STRIP_VALUES = {2: 2**20, 3: 2**22}  # for a photo, few enough to stay in the cache
+_STRIP_VALUES = {2: 2**21, 3: 2**22}  # by the image's axes: few enough to stay in the cache, but mostly not margin
 _VALUES_OF_PIXEL = 6  # besides those for the classes
 _WORK = 8  # of a pixel, against one of a plain pass
 

@@ -30,8 +30,8 @@ class Lens:
         self.scales = scales_for(len(subject.shape), subject.spacing, len(tones.mix))
         self._kept: dict[Ranges, list[Planes]] = {}
 
-    def shows(self, subject: Subject, tones: Tones) -> bool:
-        return subject is self.subject and all(map(np.array_equal, tones, self._tones))
+    def has_tones(self, tones: Tones) -> bool:
+        return all(map(np.array_equal, tones, self._tones))
 
     def tiles(self, box: Ranges | None = None) -> tuple[Tile, ...]:
         """Tiles of the image, or of a `box` whose corner lies on the coarsest level."""

@@ -32,17 +32,22 @@ class Tones(NamedTuple):
     mix: Array  # (tones, channels)
 
 
-def tones_of(marked: Array, anywhere: Array) -> Tones:
-    """The principal components of some pixels, as (pixels, channels). No channel's gain or offset matters.
+def usual_tones(anywhere: Array) -> Tones:
+    """The principal components of some pixels, as (pixels, channels). No channel's gain or offset matters."""
+    return _components(anywhere, _without_outliers(anywhere))
 
-    The marks count only if they lie far from the rest, so that a further stroke seldom changes the features.
-    """
-    cut = int(_OUTLIERS * len(anywhere))
-    usual = np.sort(anywhere, axis=0)[cut : len(anywhere) - cut]
-    tones = _components(anywhere, usual)
-    if _holds(tones, marked):
-        return tones
-    return _components(np.concatenate((marked, anywhere)), np.concatenate((marked, usual)))
+
+def tones_of(usual: Tones, pixels: Array, is_marked: Array) -> Tones:
+    """The `usual` ones of the pixels that are not marked, unless those would lose something of the marks."""
+    marked = pixels.compress(is_marked, axis=0)
+    if _holds(usual, marked):
+        return usual
+    return _components(pixels, np.concatenate((marked, _without_outliers(pixels[~is_marked]))))
+
+
+def _without_outliers(pixels: Array) -> Array:
+    cut = int(_OUTLIERS * len(pixels))
+    return np.sort(pixels, axis=0)[cut : len(pixels) - cut]
 
 
 def as_tones(pixels: Array, tones: Tones) -> Array:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.jit import f32, helper, i64, kernel
+from ..compiling.jit import f32, helper, i64, kernel, u64, zeros
 from .planes import Planes, row_at
 from .pyramid import Scale
 from .tiles import Ranges
@@ -21,15 +21,36 @@ def leeways_of(tones: Array, classes: Array) -> Array:
 
     Where the classes' tones overlap, tone tells nothing of where a thing ends, and none walks.
     """
-    counts = np.bincount(classes)[:-1, None]
-    means, squares = (
-        np.column_stack([np.bincount(classes, tone**power)[:-1] for tone in tones.T]) / counts for power in (1, 2)
-    )
-    spread = np.sqrt(max((squares - means**2).sum(axis=1).mean(), 0))
-    gaps = np.linalg.norm(means[:, None] - means, axis=2).max(axis=1)
-    leeways = np.append(_LEEWAY * (gaps - spread).clip(min=0), 0).astype(np.float32)[classes]
-    leeways[::2] = 0
+    leeways = np.zeros(len(classes), np.float32)
+    fill_leeways(tones, classes, classes.max(), leeways)
     return leeways
+
+
+@helper
+def _squared_gap(a: Array, b: Array) -> float:
+    total = 0.0
+    for tone in range(len(a)):
+        total += (a[tone] - b[tone]) ** 2
+    return total
+
+
+@kernel
+def fill_leeways(tones: Array, classes: Array, marked: int, leeways: Array) -> None:
+    """The classes below `marked` have marks."""
+    counts, means = zeros(marked + 1, np.float64), zeros((marked + 1, tones.shape[1]), np.float64)
+    for own in classes:
+        counts[own] += 1
+    for example, own in enumerate(classes):
+        for tone in range(tones.shape[1]):
+            means[own, tone] += tones[example, tone] / counts[own]
+    variance, gaps = 0.0, zeros(marked + 1, np.float64)
+    for example, own in enumerate(classes):
+        variance += (own < marked) * _squared_gap(tones[example], means[own]) / counts[own] / marked
+    for own in range(marked):
+        for other in range(marked):
+            gaps[own] = max(gaps[own], np.sqrt(_squared_gap(means[own], means[other])))
+    for example in range(1, len(classes), 2):
+        leeways[example] = _LEEWAY * max(gaps[classes[example]] - np.sqrt(variance), 0.0)
 
 
 def walked(level: Planes, scale: Scale, tones: int, box: Ranges, points: Array, leeways: Array) -> Array:
@@ -51,7 +72,7 @@ def _directions(rates: tuple[float, float, float]) -> Array:
 def _is_near(flat: Array, a: int, b: int, tones: int, stride: int, leeway: float) -> bool:
     total = f32(0)
     for tone in range(tones):
-        total += (flat[a + tone * stride] - flat[b + tone * stride]) ** 2
+        total += (flat[u64(a + tone * stride)] - flat[u64(b + tone * stride)]) ** 2
     return total <= leeway * leeway
 
 

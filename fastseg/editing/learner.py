@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..alike.applying import labels_in, shares_in, with_marks
-from ..alike.fitting import fit_model
+from ..alike.fitting import Seen, fit_model
 from ..alike.lens import Lens
 from ..alike.model import Model
 from ..alike.subject import Lesson, Subject
@@ -26,7 +26,7 @@ class Learner:
         depth, height, width = scene.spacing
         self._subject = Subject(grid.levels, scene.shape, grid.mask if grid.mask.size else None, (depth, height, width))
         self._everywhere = whole(grid.levels.shape[:3])
-        self._lens: Lens | None = None
+        self._seen: Seen | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Learner, (self._scene,)
@@ -59,9 +59,9 @@ class Learner:
 
     def _fit(self, marks: Array) -> tuple[Model, Lens]:
         lesson = Lesson(self._subject, marks)
-        model, lens = fit_model([("", lambda: lesson)], self._scene.background, self._lens)
-        self._lens = lens
-        return model, lens
+        model, seen = fit_model([("", lambda: lesson)], self._scene.background, self._seen)
+        self._seen = seen
+        return model, seen.lens
 
 
 def _confine(values: Array, shares: Array, boxes: BoxMap) -> None:
