@@ -11,9 +11,12 @@ from ..arrays import Array, Triple
 from ..compiling.jit import helper, kernel, u64, zeros
 from ..compiling.lanes import LANES, Lanes, every, first_aligned, first_woven, larger, load_at, second_woven, store_at
 from .planes import BLOCK, Planes, fetch_part, new_planes, row_at
+from .products import NO_FLOOR
 from .pyramid import Scale
 
 HIDDEN = LANES
+
+Block = tuple[Lanes, Lanes]
 
 
 class Network(NamedTuple):
@@ -77,7 +80,7 @@ def _mean_at(sums: Array, rows: tuple[int, int, int, int], at: int) -> Lanes:
 
 
 @helper
-def _enlarged(sums: Array, rows: tuple[int, int, int, int], at: int, is_halved: int) -> tuple[Lanes, Lanes]:
+def _enlarged(sums: Array, rows: tuple[int, int, int, int], at: int, is_halved: int) -> Block:
     """A block of one unit's sums, from the mean of four coarser `rows`."""
     own = _mean_at(sums, rows, at)
     if not is_halved:
@@ -87,19 +90,14 @@ def _enlarged(sums: Array, rows: tuple[int, int, int, int], at: int, is_halved: 
 
 
 @helper
-def _add_planes(left: Lanes, right: Lanes, weights: Array, planes: Array, first: int, step: int) -> tuple[Lanes, Lanes]:
-    """Add a weighted sum of `planes`, which are a `step` apart, to the two halves of a block."""
-    for plane in range(len(weights)):
-        weight = every(weights[u64(plane)])
-        left = left + weight * load_at(planes, first + plane * step)
-        right = right + weight * load_at(planes, first + plane * step + LANES)
-    return left, right
+def _plus(block: Block, weight: float, flat: Array, at: int) -> Block:
+    return block[0] + every(weight) * load_at(flat, at), block[1] + every(weight) * load_at(flat, at + LANES)
 
 
 @helper
-def _store_block(flat: Array, at: int, left: Lanes, right: Lanes) -> None:
-    store_at(flat, at, left)
-    store_at(flat, at + LANES, right)
+def _store_block(flat: Array, at: int, block: Block, floor: float) -> None:
+    store_at(flat, at, larger(block[0], every(floor)))
+    store_at(flat, at + LANES, larger(block[1], every(floor)))
 
 
 @kernel
@@ -124,6 +122,7 @@ def network_rows(
     depth, height, count, stride = target.shape
     room = zeros(HIDDEN * BLOCK + LANES, np.float32)
     units = room[first_aligned(room) :]
+    floor = 0.0 if is_last else NO_FLOOR
     for row in range(depth * height):
         z, y = first_z + row // height, first_y + row % height
         front, back = (z >> halved[0]) - coarser_z, ((z + halved[0]) >> halved[0]) - coarser_z
@@ -142,17 +141,22 @@ def network_rows(
             fetch_part(out, to + count * stride, count, x, BLOCK)
             if x >= width:
                 for plane in range(count):
-                    _store_block(out, to + plane * stride + x, every(0), every(0))
+                    _store_block(out, to + plane * stride + x, (every(0), every(0)), 0.0)
                 continue
-            for unit in range(HIDDEN):
-                left, right = _enlarged(sums, around, unit * coarser.shape[3] + (x >> halved[2]), halved[2])
-                left, right = _add_planes(left, right, weights[unit], planes, own + x, stride)
-                if is_last:
-                    _store_block(units, unit * BLOCK, larger(left, every(0)), larger(right, every(0)))
-                else:
-                    _store_block(out, to + unit * stride + x, left, right)
+            result, first, step = (units, 0, BLOCK) if is_last else (out, to + x, stride)
+            for unit in range(0, HIDDEN, 2):  # two at once share their loads
+                at = unit * coarser.shape[3] + (x >> halved[2])
+                one = _enlarged(sums, around, at, halved[2])
+                other = _enlarged(sums, around, at + coarser.shape[3], halved[2])
+                for plane in range(weights.shape[1]):
+                    one = _plus(one, weights[u64(unit), u64(plane)], planes, own + plane * stride + x)
+                    other = _plus(other, weights[u64(unit + 1), u64(plane)], planes, own + plane * stride + x)
+                _store_block(result, first + unit * step, one, floor)
+                _store_block(result, first + (unit + 1) * step, other, floor)
             for label in range(count if is_last else 0):
-                left, right = _add_planes(every(bias[label]), every(bias[label]), output[label], units, 0, BLOCK)
-                _store_block(out, to + label * stride + x, left, right)
+                logit = every(bias[label]), every(bias[label])
+                for unit in range(HIDDEN):
+                    logit = _plus(logit, output[label, unit], units, unit * BLOCK)
+                _store_block(out, to + label * stride + x, logit, NO_FLOOR)
         for plane in range(count):  # for the last pixel of the next level
             out[to + plane * stride + width] = out[to + plane * stride + width - 1]

@@ -252,7 +252,8 @@ class Edit:
         proposal, self._shown = _fresh_proposal(self._posed(), learner, self._shown, self._stale)
         changes = differences(proposal.labels, self._sheet.labels, proposal.area)
         self._stale = np.zeros_like(self._stale)
-        flag_regions(self._scene.grid, changes, self._stale)
+        if self._shown is not None:
+            flag_regions(self._scene.grid, changes, self._stale)
         return proposal, changes
 
     def _within(self, area: Array) -> tuple[Proposal, Array]:
