@@ -53,8 +53,9 @@ def check_class_count(count: int) -> None:
 
 def _spread_over(runs: Array, most: int, shape: Shape) -> tuple[Array, int]:
     """All pixels of some runs, or one from each of `most` equal parts of them, and the area of the runs."""
+    # Very few come several times, since each may then walk another way.
     area = int(runs[:, LENGTH].sum())
-    points = np.empty((min(area, most), 3), np.int64)
+    points = np.empty((min(max(area, _FEWEST), most) if area else 0, 3), np.int64)
     pick_points(runs, area, _jitter(), shape[1], shape[2], points)
     return points, area
 
