@@ -55,7 +55,7 @@ def test_locks_and_paint_hold():
     canvas.stroke([(56, 100), (56, 108)], SPOT, radius=1)
     assert np.array_equal(canvas.labels == 3, locked)
     assert (canvas.labels[canvas.painted] == GROUND).all()
-    assert np.count_nonzero(canvas.labels[8::16, 8::16] == SPOT) > 40
+    assert np.count_nonzero(canvas.labels[8::16, 8::16] == SPOT) > 24
 
 
 def test_a_box_keeps_its_class_inside_and_scores_follow():

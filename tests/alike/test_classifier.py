@@ -1,5 +1,6 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import dask
 import dask.array as da
@@ -91,12 +92,19 @@ def test_it_is_the_same_saved_pickled_and_on_threads(classifier, tmp_path):
             assert np.array_equal(shares, classifier.probabilities(IMAGE))
 
 
+def test_a_file_of_version_1_keeps_its_meaning():
+    classifier = fastseg.Classifier.load(Path(__file__).with_name("version-1.npz"))
+    ramps = (np.tensordot([7, 3, 40], np.indices((40, 50, 3)), 1) % 200).astype(np.uint8)
+    assert iou(classifier.predict(IMAGE) == SPOT, TRUE) > 0.95
+    assert classifier.probabilities(ramps)[1].mean() == pytest.approx(0.23624, abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"fastseg_classifier_version": 2}, "version 2 classifier.*upgrade"),
         ({"hidden": np.zeros((16, 3))}, "damaged.*hidden"),
-        ({"output_bias": np.full(2, np.nan)}, "damaged.*output_bias"),
+        ({"output_bias": np.full(1, np.nan)}, "damaged.*output_bias"),
         ({"axes": 7}, "damaged"),
         ({"labels": np.array([None, None])}, "damaged"),
     ],
@@ -126,11 +134,18 @@ SHAPES = [((333, 421), None), ((300, 401), (1, 3)), ((99, 101, 103), None), ((41
 @pytest.mark.parametrize(("shape", "spacing"), SHAPES)
 def test_tiles_leave_no_seam(monkeypatch, shape, spacing):
     monkeypatch.setattr(labelling, "_STRIP_VALUES", {2: 2**40, 3: 2**40})
-    image, scribbles, classifier = noise_and_classifier(shape, spacing)
+    image, _, classifier = noise_and_classifier(shape, spacing)
     whole = classifier.probabilities(image)
     monkeypatch.setattr(labelling, "_STRIP_VALUES", {2: 2**16, 3: 2**19})
     monkeypatch.setattr(lens, "_PYRAMID_BYTES", 1)
-    assert np.array_equal(fastseg.Classifier().fit(image, scribbles, spacing=spacing).probabilities(image), whole)
+    assert np.array_equal(classifier.probabilities(image), whole)
+
+
+def test_it_learns_from_marks_in_any_tile(monkeypatch):
+    monkeypatch.setattr(lens, "_PYRAMID_BYTES", 1)
+    image, scribbles, true = spots((320, 320))
+    scribbles = np.where(scribbles == SPOT, SPOT, np.roll(scribbles, 224, (0, 1)))
+    assert iou(fastseg.classify(image, scribbles) == SPOT, true) > 0.95
 
 
 @pytest.mark.parametrize(("shape", "spacing"), SHAPES[::3])

@@ -24,6 +24,14 @@ def test_lines_of_one_pixel_survive(contrast, noise):
     assert iou(fastseg.classify(image, scribbles) == SPOT, true) > 0.9
 
 
+def test_marks_in_the_middle_of_things_find_their_rims():
+    image, _, true = spots((192, 192), pitch=48, radius=18)
+    scribbles = np.zeros(true.shape, np.uint8)
+    scribbles[21:27, 21:27] = SPOT
+    scribbles[24, 43:54] = scribbles[48, :90] = GROUND
+    assert iou(fastseg.classify(image, scribbles) == SPOT, true) > 0.95
+
+
 def test_textures_of_one_mean_are_told_apart():
     rng = np.random.default_rng(0)
     true = np.indices((192, 192))[1] // 48 % 2 == 1

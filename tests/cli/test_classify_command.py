@@ -72,8 +72,10 @@ def test_new_scribbles_outdate_every_result(run):
 
 def test_exact_colours_that_share_a_hue_mean_the_same_in_every_file(run):
     colours = np.array([(0, 0, 0), (255, 0, 0), (192, 128, 128)], np.uint8)
-    Image.fromarray(colours[MARKS]).save("strokes/a.png")
-    Image.fromarray(colours[np.roll(MARKS * (MARKS == 2), 1, 1)]).save("strokes/b.png")
+    marks = np.zeros(TRUE.shape, np.uint8)
+    marks[1:7, 2:40], marks[10:15, 10:15] = 1, 2
+    Image.fromarray(colours[marks]).save("strokes/a.png")
+    Image.fromarray(colours[np.roll(marks * (marks == 2), 1, 1)]).save("strokes/b.png")
     assert run("classify images strokes -o out").status == 0
     assert labels_of("a")[12, 12] == labels_of("b")[12, 13] == labels_of("c")[28, 30] != labels_of("c")[0, 0]
 
