@@ -1,12 +1,15 @@
 """Scenes of classes, each of which shows in many places, and the few strokes that teach them."""
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
+import fastseg
 from fastseg.arrays import Array
 
 from . import looks, shapes, strokes
@@ -15,6 +18,7 @@ from .photos import Album
 from .shapes import Space
 from .tasks import FIRST_OBJECT, GROUND, Picture, Task
 
+_SCORED = 48  # scenes of each kind
 _STROKES = 5  # for each class, and twice as many on the ground
 
 
@@ -164,3 +168,18 @@ def taught(chance: Chance, picture: Picture) -> Task:
                 line = pieces == pieces[tuple(start)]
             scribbles[ndimage.maximum_filter(line, width) & part] = label
     return Task(picture, truth, scribbles)
+
+
+def main(folder: Path) -> None:
+    """Print the classifier's mean IoU on each kind."""
+    for seed, (name, make) in enumerate(kinds(Album(folder)).items()):
+        scores = []
+        for index in range(_SCORED):
+            chance = Chance(seed, index)
+            task = taught(chance, make(chance))
+            scores.append(task.score(fastseg.classify(task.picture.image, task.scribbles)))
+        print(f"{name}: {np.mean(scores):.3f}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

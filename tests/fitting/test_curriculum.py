@@ -6,7 +6,7 @@ from albums import make_album
 from numpy.testing import assert_array_equal
 
 import fastseg
-from training import revisions, scenes, shapes, users
+from training import classes, revisions, scenes, shapes, users
 from training.chance import Chance
 from training.curriculum import SUBJECTS
 from training.photos import Album
@@ -25,6 +25,13 @@ def test_tasks_repeat_and_prompt_every_scored_object(subject, album_folder):
         assert_array_equal(task.scribbles, twin.scribbles)
         assert set(np.unique(task.truth)) - {0, 1} <= {*np.unique(task.scribbles), *task.boxes}
         assert task.score(np.maximum(task.truth, 1)) == 1
+
+
+def test_scenes_of_classes_mark_each_class_truly(album_folder):
+    for make in classes.kinds(Album(album_folder)).values():
+        task = classes.taught(Chance(1), make(Chance(2)))
+        assert_array_equal(task.scribbles[task.scribbles > 0], task.truth[task.scribbles > 0])
+        assert set(np.unique(task.scribbles)) - {0} == set(np.unique(task.truth)) - {0}
 
 
 @pytest.mark.parametrize("space", [shapes.sheet, shapes.stack])
