@@ -10,7 +10,7 @@ from ..compiling.jit import f32, helper, kernel, u64, zeros
 from .descent import Batchable, padded_inputs
 from .network import HIDDEN, Network
 
-# How much each kind of input counts. Against the noise of `descend`, a weak one is used only if it has to be.
+# How much each kind of input counts. Against the noise of the fit, a weak one is used only if it has to be.
 _SHARP = 2.0  # a tone less its blur
 _TONE = 1.2
 _COARSER = 0.65  # for each level, since a few strokes tell least about the widest surroundings
