@@ -3,9 +3,11 @@
 import nibabel
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from .drawing import DISC, IN_DISC, IN_SQUARE, SHAPE, assert_stroke, draw, iou, on_screen, show
 
+TWINS = DISC | np.roll(DISC, 130, 1)
 VOLUME = np.zeros((40, 60, 80), np.uint8)
 VOLUME[10:30, 15:45, 20:60] = 200
 
@@ -30,6 +32,20 @@ def test_a_click_on_another_label_ends_a_renaming_and_chooses_that(notebook):
     draw(notebook, IN_SQUARE)
     assert_stroke(notebook, notebook.value("editor.scribbles") == 3, IN_SQUARE)
     assert notebook.value("editor.names")[2].endswith("the others")
+
+
+@pytest.mark.parametrize("how", ["key", "button"])
+def test_all_alike_is_a_switch_that_undoes(notebook, how):
+    show(notebook, TWINS * np.uint8(200))
+    draw(notebook, IN_DISC)
+    assert iou(notebook.value("editor.labels") == 2, DISC) > 0.95
+    notebook.page.keyboard.press("a") if how == "key" else notebook.control("allAlike").click()
+    draw(notebook, IN_DISC)
+    assert iou(notebook.value("editor.labels") == 2, TWINS) > 0.8
+    for _ in range(2):
+        notebook.page.keyboard.press("Control+z")
+    expect(notebook.control("thisObject")).to_have_attribute("aria-pressed", "true")
+    assert iou(notebook.value("editor.labels") == 2, DISC) > 0.95
 
 
 def test_a_double_click_renames(notebook):

@@ -113,6 +113,23 @@ def test_undo_and_redo_bring_back_the_very_pictures(user):
         assert_array_equal(user.result.data, picture)
 
 
+def test_all_alike_is_live_and_an_undo_takes_the_switch_back(user):
+    twins = DISC | np.roll(DISC, 70, 1)
+    user.viewer.add_image(np.where(twins, 200, 40) + np.random.default_rng(0).integers(0, 12, DISC.shape))
+    user.start()
+    user.drag(2, [(60, 30), (60, 55), (80, 55)])
+    assert iou(user.result.data == 2, DISC) > 0.95
+    user.panel.alike.value = True
+    user.drag(1, [(10, 10), (20, 80), (60, 90)], release=False)
+    assert iou(user.result.data == 2, twins) > 0.9
+    user.release((60, 90))
+    user.screenshot("napari-alike.png")
+    user.undo()
+    assert user.panel.alike.value
+    user.undo()
+    assert not user.panel.alike.value and not user.result.data.any()
+
+
 def test_a_volume_takes_its_scale_as_spacing(user):
     z, y, x = np.indices((20, 90, 90))
     ball = np.linalg.norm([4 * (z - 10), y - 45, x - 45], axis=0) < 28
