@@ -75,6 +75,7 @@ def _edit(dtype: np.dtype[Any]) -> None:
     canvas.stroke([(5, 15), (12, 12)], label=2)
     canvas.stroke([(5, 15)], label=0)
     canvas.alike = True
+    canvas.box(1, None)
 
 
 class _FirstCompile(event.Listener):
