@@ -60,7 +60,8 @@ def blur_rows(
         z, y = divmod(row, target.shape[1])
         source_z, source_y = z << (along_z & is_halved), y << (along_y & is_halved)
         if along_z and (y == 0 or row == start):
-            for own in range(first_plane * stride, len(slab), row_step):
+            for slab_y in range(height):
+                own = slab_y * row_step + first_plane * stride
                 _blur_across(flat, own, height * row_step, source_z, depth, slab, own, planes * stride)
         sheet = slab if along_z else flat[row_at(source, source_z, 0) :]
         for plane in range(planes):

@@ -78,8 +78,9 @@ def test_one_class_leaves_the_rest_at_0(options):
     assert iou(labels == SPOT, true) > 0.8
 
 
-def test_the_background_alone_takes_all():
-    image, scribbles, _ = spots()
+@pytest.mark.parametrize("shape", [(32, 48), (16, 32, 48)])
+def test_the_background_alone_takes_all(shape):
+    image, scribbles, _ = spots(shape)
     assert (fastseg.classify(image, scribbles * (scribbles == GROUND), background=GROUND) == GROUND).all()
 
 
