@@ -57,9 +57,8 @@ def fit_model(
     check_class_count(len(areas))
     classes = _classes_of(list(areas), [own.examples for own in notes])
     colours = np.concatenate([own.colours for own in notes])
-    is_marked = classes < len(areas)
-    usual = seen.usual if seen else usual_tones(colours[~is_marked])
-    tones = tones_of(usual, colours, is_marked)
+    usual = seen.usual if seen else usual_tones(colours[classes == len(areas)])
+    tones = tones_of(usual, colours, classes)
     leeways = leeways_of(as_tones(colours, tones), classes)
 
     lens, features = seen and seen.lens, []

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ..arrays import Triple
 from .planes import padded_width
 
+_FEWEST_ROWS = 16  # that a window counts for, so that its rows stay short
+
 Ranges = tuple[range, ...]
 """A box, along z, y and x."""
 
@@ -49,7 +51,7 @@ def cut_up(box: Ranges, shape: Triple, margins: Triple, steps: Triple, most_pixe
             min(side + 2 * own + 1, most) for side, own, most in zip(sides, margins, shape, strict=True)
         )
         divisible = [axis for axis in range(3) if sides[axis] > max(steps[axis], margins[axis])]
-        if depth * height * padded_width(width) <= most_pixels or not divisible:
+        if max(depth * height, _FEWEST_ROWS) * padded_width(width) <= most_pixels or not divisible:
             break
         counts[max(divisible, key=lambda axis: sides[axis] / (margins[axis] + 1))] += 1
     parts = (

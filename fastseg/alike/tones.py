@@ -14,6 +14,7 @@ from .planes import Planes, row_at
 
 _MOST_TONES = 12
 _LEAST_VARIANCE = 1e-6  # of the first tone's, below which a tone is only rounding
+_LEAST_WEIGHT = 0.1  # of a channel, against the most telling
 _MOST_LOST = 1e-3  # of a marked pixel's squared distance, in ranges
 _OUTLIERS = 0.01  # of the pixels, at each end
 _NO_DATA_GAP = 4  # times the range of all other values, past which the last one stands for no data
@@ -34,15 +35,16 @@ class Tones(NamedTuple):
 
 def usual_tones(anywhere: Array) -> Tones:
     """The principal components of some pixels, as (pixels, channels). No channel's gain or offset matters."""
-    return _components(anywhere, _without_outliers(anywhere))
+    return _components(anywhere, _without_outliers(anywhere), np.zeros(len(anywhere), int))
 
 
-def tones_of(usual: Tones, pixels: Array, is_marked: Array) -> Tones:
-    """The `usual` ones of the pixels that are not marked, unless those would lose something of the marks."""
+def tones_of(usual: Tones, pixels: Array, classes: Array) -> Tones:
+    """The `usual` ones of the last class, which has no marks, unless those would lose something of the others."""
+    is_marked = classes < classes.max()
     marked = pixels.compress(is_marked, axis=0)
     if _holds(usual, marked):
         return usual
-    return _components(pixels, np.concatenate((marked, _without_outliers(pixels[~is_marked]))))
+    return _components(pixels, np.concatenate((marked, _without_outliers(pixels[~is_marked]))), classes)
 
 
 def _without_outliers(pixels: Array) -> Array:
@@ -56,16 +58,22 @@ def as_tones(pixels: Array, tones: Tones) -> Array:
     return np.einsum("ij,kj->ik", ((pixels - middle) * gain).clip(-_REACH, _REACH), tones.mix)
 
 
-def _components(pixels: Array, usual: Array) -> Tones:
+def _components(pixels: Array, usual: Array, classes: Array) -> Tones:
+    """The ranges are those of the `usual` pixels."""
     low, high = np.transpose([_range_of(np.unique(channel)) for channel in usual.T]).copy()
     middle, gain = _scaling(low, high)
     scaled = (pixels.clip(low, high) - middle) * gain
     scaled -= scaled.mean(axis=0)
+    # Where there are more channels than tones, those that tell the classes apart must not be the ones to go.
+    means = np.array([scaled[classes == own].mean(axis=0) for own in range(classes.max() + 1)])
+    contrasts = means.var(axis=0) / np.maximum(scaled.var(axis=0), _LEAST_VARIANCE)
+    weights = np.maximum(contrasts / contrasts.max(), _LEAST_WEIGHT) if contrasts.any() else np.ones(len(low))
+    scaled *= weights
     variances, directions = np.linalg.eigh(np.einsum("ij,ik->jk", scaled, scaled))
     count = np.count_nonzero(variances > _LEAST_VARIANCE * variances[-1])
     mix = directions.T[::-1][: np.clip(count, 1, _MOST_TONES)]
     signs = np.sign(np.take_along_axis(mix, np.abs(mix).argmax(axis=1)[:, None], axis=1))
-    return Tones(low, high, np.ascontiguousarray(mix * signs, np.float32))
+    return Tones(low, high, np.ascontiguousarray(mix * signs * weights, np.float32))
 
 
 def _holds(tones: Tones, pixels: Array) -> bool:

@@ -12,6 +12,12 @@ def test_every_spot_is_found_from_two(channels):
     assert iou(fastseg.classify(image, scribbles) == SPOT, true) > 0.95
 
 
+def test_one_telling_channel_among_many_is_kept():
+    image, scribbles, true = spots()
+    others = ndimage.gaussian_filter(np.random.default_rng(0).random((*true.shape, 39)), (1, 1, 0))
+    assert iou(fastseg.classify(np.dstack((others, image)), scribbles) == SPOT, true) > 0.8
+
+
 @pytest.mark.parametrize("spacing", [None, (3, 1, 1), (1, 1, 3), (1, 40, 1), (2, 2, 1)])
 def test_every_ball_of_a_volume_is_found(spacing):
     image, scribbles, true = spots((32, 48, 64))
