@@ -82,7 +82,7 @@ class Classifier:
         return predict_shares(self._fitted(), image, channel_axis, spacing, mask)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write an `.npz` file, which is replaced wholly or not at all."""
+        """Write an `.npz` archive, under any name but an image's. It is replaced wholly or not at all."""
         from .stored import write_model
 
         write_model(path, self._fitted())

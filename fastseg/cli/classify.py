@@ -13,9 +13,9 @@ from ..alike.predicting import predict_labels
 from ..alike.stored import read_model, write_model
 from ..alike.subject import Lesson, lesson_of
 from ..arrays import Array, Shape
+from ..io.archives import check_archive
 from ..io.formats import read_header
 from ..io.layers import likeliest
-from ..io.output import check_output
 from ..io.raster import Header
 from ..io.scribbles.naming import Naming
 from .colour_table import TABLE
@@ -35,7 +35,7 @@ def run(options: Namespace) -> int:
     paired, problems = pair_files(options, needs_scribbles=False)
     make_folders(paired, options)
     if options.save:
-        check_output(options.save, [".npz"], [path for job in paired for path in job.inputs])
+        check_archive(options.save, [path for job in paired for path in job.inputs])
     for problem in problems:
         warn(f"error: {problem}")
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Shape
 from ..checks import as_image, check_image, check_mask, spatial_layout
 from ..io.archives import DAMAGE, write_archive
+from ..io.output import check_output
 from ..io.raster import FilePath
 from ..methods import METHODS, method_class
 from ..methods.base import Method
@@ -46,6 +47,7 @@ class Saved(NamedTuple):
 
 
 def write_saved(path: FilePath, saved: Saved) -> None:
+    check_output(path, [".npz"])  # by which the editors and the exports know it
     arrays: dict[str, Any] = {}
     contents = json.dumps(_packed(saved._asdict(), "", arrays))
     write_archive(path, {"fastseg_session_version": VERSION, "contents": contents, **arrays})

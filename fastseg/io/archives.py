@@ -2,11 +2,12 @@
 
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from .formats import FAMILIES, extension
 from .output import check_output, replacing
 from .raster import FilePath
 
@@ -14,10 +15,14 @@ DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueErr
 """What reading raises if a file is cut short, or holds something else."""
 
 
+def check_archive(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+    """Any name but an image's will do, so that a slip of the hand cannot write over one."""
+    check_output(path, [".npz"] if extension(path) in FAMILIES else [extension(path)], inputs)
+
+
 def write_archive(path: FilePath, members: Mapping[str, Any]) -> None:
     """The file is replaced wholly or not at all."""
-    # The suffix keeps a slip of the hand from writing over an image or its labels.
-    check_output(path, [".npz"])
+    check_archive(path)
     # As `savez_compressed` does, but in half the time: an editor saves while its user draws.
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, value in members.items():

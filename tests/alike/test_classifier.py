@@ -92,6 +92,13 @@ def test_it_is_the_same_saved_pickled_and_on_threads(classifier, tmp_path):
             assert np.array_equal(shares, classifier.probabilities(IMAGE))
 
 
+def test_any_name_will_do_but_an_images(classifier, tmp_path):
+    classifier.save(tmp_path / "spots.model")
+    assert fastseg.Classifier.load(tmp_path / "spots.model").labels == classifier.labels
+    with pytest.raises(ValueError, match="cannot write"):
+        classifier.save(tmp_path / "photo.PNG")
+
+
 def test_a_file_of_version_1_keeps_its_meaning():
     classifier = fastseg.Classifier.load(Path(__file__).with_name("version-1.npz"))
     ramps = (np.tensordot([7, 3, 40], np.indices((40, 50, 3)), 1) % 200).astype(np.uint8)
