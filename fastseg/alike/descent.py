@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.jit import builder, helper, kernel, u64, zeros
-from ..compiling.lanes import LANES, above_zero, every, first_aligned, load_at, new_rows, root, store_at
+from ..compiling.lanes import LANES, above_zero, every, first_aligned, load_at, new_rows, prefetch, root, store_at
 from .network import HIDDEN, Network
 from .products import NO_FLOOR, ROWS, add_product, in_fours
 from .softmax import largest_and_total, softmax
@@ -69,11 +69,14 @@ def _draw_batch(features: Array, examples: Array, noise: Array, seed: int, input
     """Fill the flat `batch` with noisy examples, each followed by a 1 for the bias."""
     width = len(batch) // BATCH
     for place in range(BATCH):
-        own, jitter = examples[place] * width, (seed + place) * _RANDOM_STEP % _RANDOM_COUNT
+        coming = examples[u64(min(place + BATCH, len(examples) - 1))] * width
+        own, jitter = examples[place] * width, (seed + place) * _RANDOM_STEP & (_RANDOM_COUNT - 1)
         for at in range(0, width, LANES):
+            prefetch(features, coming + at)
             store_at(batch, place * width + at, load_at(features, own + at) + load_at(noise, jitter + at))
-        for spare in range(inputs, inputs + ROWS - inputs % ROWS):
-            batch[place * width + spare] = spare == inputs
+    for spare in range(inputs, inputs + ROWS - inputs % ROWS):
+        for place in range(BATCH):
+            batch[u64(place * width + spare)] = spare == inputs
 
 
 @helper

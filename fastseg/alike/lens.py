@@ -5,14 +5,16 @@ import math
 import numpy as np
 
 from ..arrays import Array, Triple
+from ..compiling.threads import in_bands
 from .planes import Planes
-from .pyramid import Scale, build_pyramid, features_at, scales_for
+from .pyramid import Scale, add_features, build_pyramid, scales_for
 from .subject import Subject
 from .tiles import Ranges, Tile, as_slices, corner_of, cut_up, moved, whole
 from .tones import Tones
 from .walks import walked
 
 _PYRAMID_BYTES = 128 * 2**20
+_WORK_OF_FEATURE = 12  # of one point, against a pixel of a plain pass
 _REACH = 4  # strides of the coarsest level: two for the blurs, one for the relief, one for interpolation and votes
 
 
@@ -28,6 +30,7 @@ class Lens:
     def __init__(self, subject: Subject, tones: Tones) -> None:
         self.subject, self._tones = subject, tones
         self.scales = scales_for(len(subject.shape), subject.spacing, len(tones.mix))
+        self._feature_count = sum(scale.planes for scale in self.scales)
         self._kept: dict[Ranges, list[Planes]] = {}
 
     def has_tones(self, tones: Tones) -> bool:
@@ -57,7 +60,7 @@ class Lens:
         tiles = self.tiles()
         if len(tiles) == 1:
             return self._features_in(tiles[0], points, leeways)
-        features = np.empty((len(points), sum(scale.planes for scale in self.scales)), np.float32)
+        features = np.empty((len(points), self._feature_count), np.float32)
         for tile in tiles:
             is_own = ((points >= corner_of(tile.core)) & (points < [side.stop for side in tile.core])).all(axis=1)
             if is_own.any():
@@ -67,7 +70,14 @@ class Lens:
     def _features_in(self, tile: Tile, points: Array, leeways: Array) -> Array:
         levels, inside = self.pyramid(tile.window), self.subject.inside
         core = moved(tile.core, tile.window, -1)
-        ends = walked(levels[0], self.scales[0], len(self._tones.mix), core, points, leeways)
-        if inside is not None:
-            ends = np.where(inside[as_slices(tile.window)][tuple(ends.T)][:, None], ends, points)
-        return features_at(levels, self.scales, ends)
+        features = np.zeros((len(points), self._feature_count), np.float32)
+
+        def fill(start: int, stop: int) -> None:
+            starts = points[start:stop]
+            ends = walked(levels[0], self.scales[0], len(self._tones.mix), core, starts, leeways[start:stop], start)
+            if inside is not None:
+                ends = np.where(inside[as_slices(tile.window)][tuple(ends.T)][:, None], ends, starts)
+            add_features(levels, self.scales, ends, features[start:stop])
+
+        in_bands(fill, count=len(points), pixels=_WORK_OF_FEATURE * features.size)
+        return features

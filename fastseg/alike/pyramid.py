@@ -70,15 +70,13 @@ def build_pyramid(
     return levels
 
 
-def features_at(levels: list[Planes], scales: tuple[Scale, ...], points: Array) -> Array:
-    """Every level's planes at some (z, y, x), as (points, features)."""
-    features = np.zeros((len(points), sum(scale.planes for scale in scales)), np.float32)
+def add_features(levels: list[Planes], scales: tuple[Scale, ...], points: Array, features: Array) -> None:
+    """Add every level's planes at some (z, y, x) to their rows of `features`."""
     first = 0
     for level, scale in zip(levels, scales, strict=True):
         z, y, x = (stride.bit_length() - 1 for stride in scale.strides)
         interpolate(level.rows, level.width, (z, y, x), points, features, first)
         first += scale.planes
-    return features
 
 
 @kernel

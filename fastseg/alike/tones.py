@@ -55,7 +55,8 @@ def _without_outliers(pixels: Array) -> Array:
 def as_tones(pixels: Array, tones: Tones) -> Array:
     """From (pixels, channels) to (pixels, tones)."""
     middle, gain = _scaling(tones.low, tones.high)
-    return np.einsum("ij,kj->ik", ((pixels - middle) * gain).clip(-_REACH, _REACH), tones.mix)
+    scaled = (pixels.T.copy() - middle[:, None]) * gain[:, None]  # NumPy is slow along short rows
+    return np.einsum("kj,ji->ki", tones.mix.astype(float), scaled.clip(-_REACH, _REACH)).T.copy()
 
 
 def _components(pixels: Array, usual: Array, classes: Array) -> Tones:

@@ -53,11 +53,14 @@ def fill_leeways(tones: Array, classes: Array, marked: int, leeways: Array) -> N
         leeways[example] = _LEEWAY * max(gaps[classes[example]] - np.sqrt(variance), 0.0)
 
 
-def walked(level: Planes, scale: Scale, tones: int, box: Ranges, points: Array, leeways: Array) -> Array:
-    """Where some points of the first `level` end up, each going straight while the tones stay alike, within a `box`."""
+def walked(level: Planes, scale: Scale, tones: int, box: Ranges, points: Array, leeways: Array, first: int) -> Array:
+    """Where some points of the first `level` end up, each going straight while the tones stay alike, within a `box`.
+
+    The points are numbered from `first` on, which decides their directions.
+    """
     ends = points.copy()
     bounds = np.array([(side.start, side.stop) for side in box])
-    walk(level.rows, tones, bounds, _directions(scale.rates), leeways, ends)
+    walk(level.rows, tones, bounds, _directions(scale.rates), first, leeways, ends)
     return ends
 
 
@@ -77,11 +80,11 @@ def _is_near(flat: Array, a: int, b: int, tones: int, stride: int, leeway: float
 
 
 @kernel
-def walk(rows: Array, tones: int, bounds: Array, directions: Array, leeways: Array, points: Array) -> None:
+def walk(rows: Array, tones: int, bounds: Array, directions: Array, first: int, leeways: Array, points: Array) -> None:
     flat, stride = rows.reshape(-1), rows.shape[3]
     blurred = tones * stride  # how far a pixel's blurred tones lie after its own
     for index in range(len(points)):
-        point, heading, leeway = points[index], directions[index // 2 % len(directions)], leeways[index]
+        point, heading, leeway = points[index], directions[(first + index) // 2 % len(directions)], leeways[index]
         start = row_at(rows, point[0], point[1]) + point[2]
         # A pixel that differs from its blur is on something thin, or beside it.
         if leeway == 0 or not _is_near(flat, start, start + blurred, tones, stride, leeway):

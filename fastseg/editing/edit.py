@@ -304,7 +304,7 @@ class Edit:
         grid = self._scene.grid
         if layer == MARKS:
             self._table = recount_marks(grid, self._table, changes, self._stale)
-        else:
+        elif self._shown is not None:  # or else all is painted afresh
             flag_regions(grid, changes, self._stale)
         write = Write(layer, changes.copy())  # without the spare rows that it may be a view of
         self._journal.append(write)

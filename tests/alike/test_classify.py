@@ -115,6 +115,16 @@ def test_any_small_input_keeps_its_marks_and_repeats(seed):
     assert np.array_equal(labels, fastseg.classify(image, scribbles))
 
 
+def test_threads_change_nothing(monkeypatch):
+    image, _, true = spots((400, 500), channels=3, pitch=48, radius=18)
+    scribbles = (true + 1) * (np.indices(true.shape)[0] % 48 == 24)
+    results = []
+    for threads in (1, 3):
+        monkeypatch.setattr("fastseg.compiling.threads._thread_limit", lambda threads=threads: threads)
+        results.append(fastseg.Classifier().fit(image, scribbles).probabilities(image))
+    assert np.array_equal(*results)
+
+
 def test_layout_changes_nothing_and_gain_next_to_nothing():
     image, scribbles, _ = spots(channels=3)
     labels = fastseg.classify(image, scribbles)

@@ -91,7 +91,9 @@ def test_the_network_on_a_pyramid_equals_that_on_enlarged_features(rng, shape, s
         for own, scale in zip(values, scales, strict=True)
         for plane in own
     ]
-    assert_allclose(pyramid.features_at(levels, scales, points).T, features, atol=1e-5)
+    read = np.zeros((len(points), len(features)), np.float32)
+    pyramid.add_features(levels, scales, points, read)
+    assert_allclose(read.T, features, atol=1e-5)
 
     sizes = (network.HIDDEN, len(features)), network.HIDDEN, (5, network.HIDDEN), 5
     own = network.Network(*(rng.standard_normal(size, np.float32) for size in sizes))
@@ -172,7 +174,7 @@ def test_walks(rng):
     soft, bounds = sharp + rng.normal(0, 0.004, sharp.shape), np.array([(0, 9), (2, 30), (0, 37)])
     starts, headings = rng.integers(*bounds.T, (60, 3)), rng.normal(0, 0.6, (30, 3))
     ends, leeway = starts.copy(), 0.04
-    walks.walk(planes_of(np.vstack((sharp, soft))).rows, 2, bounds, headings, np.full(60, leeway, np.float32), ends)
+    walks.walk(planes_of(np.vstack((sharp, soft))).rows, 2, bounds, headings, 0, np.full(60, leeway, np.float32), ends)
     for start, heading, end in zip(starts, headings.repeat(2, axis=0), ends, strict=True):
         path = start + np.rint(np.arange(33)[:, None] * heading).astype(int)
         path = path[((path >= bounds[:, 0]) & (path < bounds[:, 1])).all(axis=1)]
