@@ -23,9 +23,7 @@ _RANDOM_COUNT = 2**16
 _RANDOM_STEP = 40_503  # through the random numbers, from one example to the next
 
 
-class Batchable(NamedTuple):
-    """Examples to learn from."""
-
+class TrainingSet(NamedTuple):
     values: Array  # (examples, `padded_inputs`)
     inputs: int
     classes: Array
@@ -41,7 +39,7 @@ def padded_inputs(inputs: int) -> int:
     return (inputs // LANES + 1) * LANES
 
 
-def descend(examples: Batchable, count: int, order: Array, noise: float) -> Network:
+def descend(examples: TrainingSet, count: int, order: Array, noise: float) -> Network:
     """Learn `count` classes from `examples` plus `noise`, with a step for each BATCH of them in `order`."""
     values, inputs, classes = examples
     # All weights are rows of one array: for each input and the hidden bias, for each class, and for its bias.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.jit import f32, helper, kernel, u64, zeros
-from .descent import Batchable, padded_inputs
+from .descent import TrainingSet, padded_inputs
 from .network import HIDDEN, Network
 
 # How much each kind of input counts. Against the noise of the fit, a weak one is used only if it has to be.
@@ -47,7 +47,7 @@ def inputs_for(tones: int, reliefs: int, levels: int) -> Inputs:
     return Inputs(*map(np.array, zip(*rows, strict=True)))
 
 
-def standardised(features: Array, classes: Array, inputs: Inputs, learnt: int) -> tuple[Batchable, Array, Array]:
+def standardised(features: Array, classes: Array, inputs: Inputs, learnt: int) -> tuple[TrainingSet, Array, Array]:
     """Examples of which so many classes are to be `learnt`, and the centre and gain that each input was given.
 
     The last class is of pixels from anywhere.
@@ -55,7 +55,7 @@ def standardised(features: Array, classes: Array, inputs: Inputs, learnt: int) -
     values = np.zeros((len(features), padded_inputs(len(inputs.plus))), np.float32)
     centre, gain = np.zeros((2, len(inputs.plus)), np.float32)
     standardise(features, classes, inputs, learnt, values, centre, gain)
-    return Batchable(values, len(centre), classes), centre, gain
+    return TrainingSet(values, len(centre), classes), centre, gain
 
 
 def on_features(network: Network, inputs: Inputs, centre: Array, gain: Array) -> Network:

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..compiling.jit import empty, f32, i64, kernel, u64, zeros
 from ..compiling.lanes import every, larger, load, store
-from .descent import BATCH, Batchable, descend
+from .descent import BATCH, TrainingSet, descend
 from .inputs import Inputs, on_features, standardised
 from .network import HIDDEN, Network
 
@@ -52,7 +52,7 @@ def _is_unlike(logits: Array) -> Array:
     return lead >= min(_CLEAR_LEAD, np.quantile(lead, 1 - _LEAST_REST))
 
 
-def _fitted(examples: Batchable, is_used: Array, weights: Array, noise: float) -> Network:
+def _fitted(examples: TrainingSet, is_used: Array, weights: Array, noise: float) -> Network:
     """A network for some of the examples, whose classes fill its batches in proportion to their `weights`."""
     for_passes = min(_PASSES * int(np.count_nonzero(is_used)) // BATCH, _MOST_STEPS)
     steps = max(_STEPS, _STEPS_FOR_CLASS * len(weights), for_passes)

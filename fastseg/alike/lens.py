@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Triple
 from ..compiling.threads import in_bands
+from ..regions.levels import sample_type
 from .planes import Planes
 from .pyramid import Scale, add_features, build_pyramid, scales_for
 from .subject import Subject
@@ -13,7 +14,7 @@ from .tiles import Ranges, Tile, as_slices, corner_of, cut_up, moved, whole
 from .tones import Tones
 from .walks import walked
 
-_PYRAMID_BYTES = 128 * 2**20
+_TILE_BYTES = 128 * 2**20  # of a window's copy and its pyramid
 _WORK_OF_FEATURE = 12  # of one point, against a pixel of a plain pass
 _REACH = 4  # strides of the coarsest level: two for the blurs, one for the relief, one for interpolation and votes
 
@@ -39,9 +40,9 @@ class Lens:
     def tiles(self, box: Ranges | None = None) -> tuple[Tile, ...]:
         """Tiles of the image, or of a `box` whose corner lies on the coarsest level."""
         pixels = self.subject.pixels
-        values = pixels.shape[3] * (not pixels.flags.c_contiguous or pixels.shape[3] > 4)
-        values += sum(scale.planes / math.prod(scale.strides) for scale in self.scales)
-        shape, most_pixels = pixels.shape[:3], _PYRAMID_BYTES / 4 / values
+        copied = pixels.shape[3] * np.dtype(sample_type(pixels.dtype)).itemsize
+        features = sum(scale.planes / math.prod(scale.strides) for scale in self.scales)
+        shape, most_pixels = pixels.shape[:3], _TILE_BYTES / (copied + features * np.dtype(np.float32).itemsize)
         return cut_up(box or whole(shape), shape, margins_of(self.scales), self.scales[-1].strides, most_pixels)
 
     def pyramid(self, window: Ranges) -> list[Planes]:

@@ -144,12 +144,12 @@ def test_tiles_leave_no_seam(monkeypatch, shape, spacing):
     image, _, classifier = noise_and_classifier(shape, spacing)
     whole = classifier.probabilities(image)
     monkeypatch.setattr(labelling, "_STRIP_VALUES", {2: 2**16, 3: 2**19})
-    monkeypatch.setattr(lens, "_PYRAMID_BYTES", 1)
+    monkeypatch.setattr(lens, "_TILE_BYTES", 1)
     assert np.array_equal(classifier.probabilities(image), whole)
 
 
 def test_it_learns_from_marks_in_any_tile(monkeypatch):
-    monkeypatch.setattr(lens, "_PYRAMID_BYTES", 1)
+    monkeypatch.setattr(lens, "_TILE_BYTES", 1)
     image, scribbles, true = spots((320, 320))
     scribbles = np.where(scribbles == SPOT, SPOT, np.roll(scribbles, 224, (0, 1)))
     assert iou(fastseg.classify(image, scribbles) == SPOT, true) > 0.95
