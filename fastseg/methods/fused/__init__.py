@@ -1,39 +1,21 @@
-"""The default method: a fitted network and a random walk with priors are the evidence for ATP's tree DP."""
+"""The default method, and its settings."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from ...arrays import Array
 from ...checks import check_weight
-from ...prompts.form import Prompts
-from ...regions.cells import region_steps
-from ...regions.grid import Grid
-from ...regions.region_graph import Graph
 from ...weights import Weights
-from ..base import Method, Solution
-from .clues import gather_clues
-from .correction import correct
-from .dabs import heed_dabs
-from .decision import cut_tree
+from .fusion import Fusion
 from .layers import Layers
-from .layout import Layout, lay_out
-from .look_alikes import drop_look_alikes
-from .network import checked_matrices, edge_costs, fitted_matrices, judge
-from .ranking import conductances, rank
+from .network import checked_matrices, fitted_matrices
 from .settings import TERMS, weighed
 
 
-class Prepared(NamedTuple):
-    layout: Layout
-    costs: Array  # of each edge, from the network
-    conductance: Array
-
-
 @dataclass(frozen=True)
-class Fused(Method):
+class Fused(Fusion):
     """The default method. Each setting weighs one of its terms: 1 is the tuned weight, and 0 turns the term off.
 
     `texture` is the spread of colour within a region as a feature, `contrast` the colour step right at a boundary,
@@ -55,10 +37,6 @@ class Fused(Method):
     smoothness: float = 1.0
     weights: Weights = field(default=Weights(), kw_only=True, repr=False)
     matrices: Mapping[str, Array] | None = field(default=None, kw_only=True, repr=False, compare=False)
-
-    holds_count = False
-    refines = True
-    reads_drafts = True
 
     def __post_init__(self) -> None:
         for term in TERMS:
@@ -85,37 +63,6 @@ class Fused(Method):
             photo_cells=own.photo_cells / math.sqrt(share),
         )
         return replace(self, weights=weights)
-
-    def region_count(self, shape: tuple[int, ...]) -> float:
-        weights, pixels = self.tuning, math.prod(shape)
-        if min(shape) > 1:
-            return min(weights.volume_regions * pixels**weights.region_power, weights.most_volume_regions)
-        # Past an ordinary photo, more pixels mostly show the same objects larger.
-        return min(
-            weights.photo_regions * pixels**weights.region_power, weights.large_photo_regions * math.cbrt(pixels)
-        )
-
-    def cell_size(self, shape: tuple[int, ...], spacing: tuple[float, ...], regions: float) -> list[float]:
-        across = self.tuning.volume_cells if min(shape) > 1 else self.tuning.photo_cells
-        return [step / across for step in region_steps(shape, spacing, max(regions, self.region_count(shape)))]
-
-    def prepare(self, grid: Grid, graph: Graph) -> Prepared:
-        layout = lay_out(grid, graph, self.tuning)
-        costs = edge_costs(self._layers, layout)
-        return Prepared(layout, costs, conductances(layout.area, costs))
-
-    def solve(self, grid: Grid, graph: Graph, prepared: Prepared, prompts: Prompts) -> Solution:
-        """Clues → network → ranking → tree DP. docs/methods.md has each step."""
-        layout, weights = prepared.layout, self.tuning
-        if prompts.draft is not None and not prompts.draft.is_rough:
-            return Solution(correct(self._layers, grid, graph, layout, prepared.costs, prompts, weights))
-        clues = gather_clues(grid, graph, layout, prompts, weights)
-        verdicts = judge(self._layers, clues, prepared.costs)
-        ranked = rank(graph, layout, clues, prepared.conductance, verdicts, weights)
-        labels = cut_tree(layout, clues.owner, ranked, weights)
-        heed_dabs(graph, prompts.marks, len(prompts.values), labels)
-        drop_look_alikes(graph, prompts, ranked, labels, weights)
-        return Solution(labels, lambda: (clues.owner, ranked.belief))
 
     @cached_property
     def _layers(self) -> Layers:
