@@ -17,8 +17,8 @@ from ..io.raster import FilePath
 from ..methods import METHODS, method_class
 from ..methods.base import Method
 from ..prompts.prior import Prior
+from ..regions.cells import pooled
 from ..regions.levels import to_levels
-from ..regions.pool import pool
 from ..scene import OWN_REGIONS, Scene
 from ..segmenter import Options, Segmenter
 from ..weights import Weights
@@ -147,16 +147,14 @@ def _method_described(description: Mapping[str, Any]) -> Method:
 
 def _changed_fields(settings: Any) -> dict[str, Any]:
     fields = dataclasses.fields(settings) if dataclasses.is_dataclass(settings) else ()
-    return {own.name: getattr(settings, own.name) for own in fields if getattr(settings, own.name) != own.default}
+    saved = [own for own in fields if own.metadata.get("saved", True)]
+    return {own.name: getattr(settings, own.name) for own in saved if getattr(settings, own.name) != own.default}
 
 
 def thumbnail_of(levels: Array) -> Array:
     """Means over a coarse grid, as (channel, z, y, x) from 0 to 1. No dtype, layout or gain changes it."""
-    block = tuple(-(-extent // _THUMBNAIL_SIDE) for extent in levels.shape[:3])
-    depth, height, width = (-(-extent // side) for extent, side in zip(levels.shape, block, strict=False))
-    means = np.empty((levels.shape[3], depth, height, width), np.float32)
-    pool(levels, block, means, 0, depth * height)
-    return means / np.iinfo(levels.dtype).max
+    deep, tall, wide = (-(-extent // _THUMBNAIL_SIDE) for extent in levels.shape[:3])
+    return pooled(levels, (deep, tall, wide)) / np.iinfo(levels.dtype).max
 
 
 def check_image_of(saved: Saved, image: ArrayLike | Segmenter, options: Mapping[str, Any]) -> None:

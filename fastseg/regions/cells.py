@@ -50,7 +50,7 @@ def pool_cells(levels: Array, mask: Array | None, size: Triple, spacing: tuple[f
     if mask is not None:
         size, cover = _cells_within(mask, size)
         inside = cover > 0
-    colours = _pooled(levels, size)
+    colours = pooled(levels, size)
     if inside is not None:
         np.divide(colours, cover, out=colours, where=inside)
     planes = colours.reshape(len(colours), -1)
@@ -63,13 +63,14 @@ def _cells_within(mask: Array, size: Triple) -> tuple[Triple, Array]:
     islands = None if size == (1, 1, 1) else _islands(mask)
     ones = mask.astype(np.uint16)[..., None]
     while True:
-        cover = _pooled(ones, size)[0]
+        cover = pooled(ones, size)[0]
         if size == (1, 1, 1) or _islands(cover > 0) == islands:
             return size, cover
         size = size[0] // 2 or 1, size[1] // 2 or 1, size[2] // 2 or 1
 
 
-def _pooled(pixels: Array, size: Triple) -> Array:
+def pooled(pixels: Array, size: Triple) -> Array:
+    """The means of `pixels` (z, y, x, channel) over blocks of a `size`, as float32 (channel, z, y, x)."""
     depth, height, width = (-(-extent // side) for extent, side in zip(pixels.shape, size, strict=False))
     means = np.empty((pixels.shape[3], depth, height, width), np.float32)
     in_bands(pool, pixels, size, means, count=depth * height, pixels=pixels.size // pixels.shape[3])
