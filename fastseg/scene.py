@@ -25,6 +25,7 @@ from .regions.grid import Grid
 from .regions.partitions import drop_outside, given, overlay, single_cells
 from .regions.region_graph import Graph, check_region_count, region_graph
 from .regions.slic import slic
+from .regions.traits import with_traits
 
 # glibc hands freed memory back to the system until it has seen a larger block freed, and faulting those pages in
 # again takes up to a third of a call. This block is never touched, so it costs nothing.
@@ -51,6 +52,7 @@ class Scene(NamedTuple):
     channel_axis: ChannelAxis
     prior: Prior | None = None
     sketch: Sketch | None = None
+    survey: Array | None = None  # by the method
 
     @property
     def is_coarse(self) -> bool:
@@ -89,7 +91,7 @@ class Scene(NamedTuple):
         if not self.is_coarse:
             return scene
         cells = Cells(grid.cell, cell_extent(grid.cell, self.spacing), grid.colours, inside)
-        graph = region_graph(cells, grid.regions, count)
+        graph = with_traits(region_graph(cells, grid.regions, count), grid, self.survey)
         return scene._replace(grid=grid, graph=graph, prepared=self.method.prepare(grid, graph))
 
     def roster(self, table: Array, boxes: BoxMap) -> Roster:
@@ -170,6 +172,7 @@ def prepare(plan: Plan, prior: Prior | None = None, view: View | None = None) ->
     levels, shape, method, regions, background, spacing, mask, channel_axis = plan
     volume = levels.shape[:3]
     count, own = _read_regions(regions, shape, method.region_count(volume))
+    survey = method.survey(levels, spacing)
     is_coarse = regions is None or count is not None
     deep, tall, wide = method.cell_size(volume, spacing, count or 0) if is_coarse else (1, 1, 1)
     size = max(round(deep), 1), max(round(tall), 1), max(round(wide), 1)
@@ -191,7 +194,7 @@ def prepare(plan: Plan, prior: Prior | None = None, view: View | None = None) ->
     sketch = None
     if prior is not None and found:
         grid, found, sketch = _sketched(grid, found, cells.inside, prior, is_coarse, view)
-    graph = region_graph(cells, grid.regions, found)
+    graph = with_traits(region_graph(cells, grid.regions, found), grid, survey)
     return Scene(
         shape=shape,
         background=background,
@@ -205,6 +208,7 @@ def prepare(plan: Plan, prior: Prior | None = None, view: View | None = None) ->
         channel_axis=channel_axis,
         prior=prior if found else None,
         sketch=sketch,
+        survey=survey,
     )
 
 

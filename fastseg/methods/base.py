@@ -60,6 +60,13 @@ class Method(ABC):
         """About how many pixels a cell should span on each axis. By default, photos up to 0.9 MP keep their pixels."""
         return region_steps(shape, spacing, max(400_000, 30 * regions))
 
+    def survey(self, levels: Array, spacing: tuple[float, ...]) -> Array | None:
+        """What the pixels of a photo say beyond their colours, as float32 (traits, rows, cols) at any resolution.
+
+        It is asked for once, however often the regions change. The graph's `traits` are read from it.
+        """
+        return None
+
     def partition(self, cells: Cells) -> Partition:
         raise NotImplementedError
 

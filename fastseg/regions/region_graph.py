@@ -36,6 +36,7 @@ class Graph(NamedTuple):
     width: float  # of an average region, in cells
     place_width: float  # the same in units of place
     axes: int  # along which the image has several cells
+    traits: Array | None = None  # rows of the method's survey at each region's centre, if it makes one
 
     @property
     def colour(self) -> Array:
