@@ -15,8 +15,9 @@ from .draft_clues import add_draft
 from .layers import Groups
 from .layout import Layout
 from .looks import SHADES, point_scales
+from .meaning import add_meaning
 from .resemblance import resemblance
-from .rows import CANDIDATE_CLUES, DRAFT_CLUES, LABEL_CLUES, ROUGHNESS, SCENE_CLUES
+from .rows import CANDIDATE_CLUES, DRAFT_CLUES, LABEL_CLUES, MEANING_CLUES, ROUGHNESS, SCENE_CLUES
 from .samples import gather_samples
 from .slots import fill_slots
 
@@ -31,6 +32,7 @@ class Clues(NamedTuple):
     ends: Array
     clusters: Groups  # of the candidates, by slot and place
     shades: Groups  # and by slot and colour
+    kin: Groups | None  # and by slot and meaning, where the layout has that
     kind: str  # of task
 
 
@@ -40,7 +42,9 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     slot_of, owner = fill_slots(graph, layout, prompts, unit, weights)
     found = resemblance(layout.points, scales, owner, samples)
 
-    candidates = np.zeros((CANDIDATE_CLUES if prompts.draft is None else DRAFT_CLUES, *owner.shape), np.float32)
+    meaning = layout.meaning
+    rows = CANDIDATE_CLUES if prompts.draft is None else DRAFT_CLUES
+    candidates = np.zeros((rows + (MEANING_CLUES if meaning else 0), *owner.shape), np.float32)
     labels = np.zeros((LABEL_CLUES, len(slot_of)), np.float32)
     means = np.zeros((len(scales), len(slot_of)), np.float32)
     label_clues.add_scene(graph, layout, prompts.background, unit, labels)
@@ -54,10 +58,13 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     candidate_clues.add_hints(hints.region, hints.label, hints.weight, slot_of, owner, candidates)
     if prompts.fences is not None:
         candidate_clues.add_bars(prompts.allowed, slot_of, owner, candidates)
+    news = None
     if prompts.draft is not None:
-        add_draft(prompts.draft, layout.points, scales, owner, len(slot_of), candidates)
+        news = add_draft(prompts.draft, layout.points, scales, owner, len(slot_of), candidates)
     elif prompts.fences is not None:
         candidate_clues.add_boxes(grid, graph, prompts.fences, owner, candidates, labels)
+    if meaning:
+        add_meaning(meaning, owner, samples, news, candidates[rows:])
 
     placed = samples.start, samples.region, samples.weight
     label_clues.add_rivalry(layout.regions[ROUGHNESS], unit, *placed, slot_of, candidates, labels)
@@ -70,6 +77,7 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
         ends=graph.ends,
         clusters=_in_each_slot(layout.cluster, layout.clusters, len(owner)),
         shades=_in_each_slot(layout.shade, SHADES, len(owner)),
+        kin=_in_each_slot(meaning.kin, SHADES, len(owner)) if meaning else None,
         kind=_kind_of_task(graph, prompts),
     )
 

@@ -1,5 +1,7 @@
 """Fill in the clues that a draft gives about each candidate, in a zeroed array of (clues, slots, regions)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...arrays import Array
@@ -13,16 +15,24 @@ from .rows import DISPUTED, DRAFT_DEPTH, DRAFT_SCALE, DRAFTED, IS_NEWS, LIKE_NEW
 _MOST_NEWS = 48  # samples of each label
 
 
-def add_draft(draft: Draft, points: Array, scales: Array, owner: Array, labels: int, out: Array) -> None:
+class News(NamedTuple):
+    """The marks that answer a draft."""
+
+    samples: Samples
+    slots: int  # that are compared with them: the first ones
+
+
+def add_draft(draft: Draft, points: Array, scales: Array, owner: Array, labels: int, out: Array) -> News | None:
     _add_facts(draft.label, draft.facts, owner, out)
     if len(draft.news) == 0:
-        return
+        return None
     start, region = np.empty(labels + 1, np.uint32), np.empty(len(draft.news), np.int64)
     depths = np.empty(labels, np.float32)
     region = region[: _pick_news(draft.news, draft.news_label, draft.label, draft.facts[DEPTH], start, region, depths)]
     samples = Samples(start, region, np.ones(len(region), np.float32), points.T[region])
     slots = len(owner) if draft.is_rough else 1  # a stroke's label comes first
     _add_news(resemblance(points, scales, owner[:slots], samples), depths, draft.news, draft.news_label, owner, out)
+    return News(samples, slots)
 
 
 @kernel

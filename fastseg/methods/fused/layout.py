@@ -13,6 +13,7 @@ from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from ...weights import Weights
 from .looks import COLOUR, as_points, log_ratio, logarithm, point_scales, sort_into_shades, typical
+from .meaning import Meaning, edge_clues, meaning_of
 from .resemblance import BROAD, DENSITY, LIKENESS, PLACE, Samples, resemblance
 from .rows import (
     AREA,
@@ -57,6 +58,7 @@ class Layout(NamedTuple):
     cluster: Array  # of each region, from 0
     clusters: int
     shade: Array  # of each region
+    meaning: Meaning | None  # if the graph has traits. The edges then have its clues too
 
 
 def lay_out(grid: Grid, graph: Graph, weights: Weights) -> Layout:
@@ -83,7 +85,11 @@ def lay_out(grid: Grid, graph: Graph, weights: Weights) -> Layout:
     shade = np.zeros(count, np.uint32)
     sort_into_shades(points[COLOUR : COLOUR + len(graph.colour)], shade)
     clusters = _clusters(hierarchy, count)
-    return Layout(points, width, unit, regions, edges, distance, area, size, tree, hierarchy, *clusters, shade)
+    meaning = None
+    if graph.traits is not None:
+        meaning = meaning_of(graph.traits, points[:PLACE])
+        edges = np.concatenate((edges, edge_clues(meaning, graph.ends)))
+    return Layout(points, width, unit, regions, edges, distance, area, size, tree, hierarchy, *clusters, shade, meaning)
 
 
 def scattered(regions: Array, most: int) -> Array:

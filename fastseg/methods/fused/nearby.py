@@ -58,6 +58,7 @@ def nearby(graph: Graph, layout: Layout, prompts: Prompts, count: int) -> Nearby
         regions=layout.regions.take(region, axis=1),
         cluster=layout.cluster.take(region),
         shade=layout.shade.take(region),
+        meaning=layout.meaning and layout.meaning.of(region),
     )
     return Nearby(own_graph, own_layout, _prompts_in(prompts, draft, region, number), region, edge[:edges], hops, rim)
 

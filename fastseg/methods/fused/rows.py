@@ -58,6 +58,15 @@ NEAR_NEWS = DRAFTED + 7
 NEWS_DEPTH = DRAFTED + 8  # how far from the draft's boundary the news lies
 DRAFT_CLUES = DRAFTED + 9
 
+# Of a candidate, after all of those, where a backbone has seen the image. In one of its spaces, the parts of one
+# object lie close together, and in the other, things of one kind. Each has rows like a candidate's first.
+SPACES = 2
+LIKE_NEWS_IN_SPACE = LEAD + MEASURES
+IN_A_SPACE = LIKE_NEWS_IN_SPACE + 1
+THINGNESS = SPACES * IN_A_SPACE
+MEANING_CLUES = THINGNESS + 1
+MEANING_EDGE_CLUES = SPACES + 1  # after an edge's own: its gap in each space, and in thingness
+
 # Of the scene.
 LABELS = 0  # how many there are
 FINENESS = 1  # of the regions
