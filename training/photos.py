@@ -20,9 +20,13 @@ _MICROGRAPH = "nuclei_"
 
 
 class Album:
-    """A folder with `images` and `truth`, in which 0 is not scored, 1 is the ground and the rest are objects."""
+    """A folder with `images` and `truth`, in which 0 is not scored, 1 is the ground and the rest are objects.
 
-    def __init__(self, folder: Path, held_out: bool = False) -> None:
+    In a `lifelike` album, no picture lies on its side or has its channels swapped.
+    """
+
+    def __init__(self, folder: Path, held_out: bool = False, lifelike: bool = False) -> None:
+        self._is_lifelike = lifelike
         paths = sorted((folder / "images").iterdir())
         paths = [path for index, path in enumerate(paths) if (index % _HELD_OUT == 0) == held_out]
         self._truths = {path.stem: path for path in (folder / "truth").iterdir()}
@@ -31,7 +35,15 @@ class Album:
 
     def photo(self, chance: Chance) -> Picture:
         """A photo or a crop of it, around an object that fills anything from a speck to half of it."""
-        image, truth, label = self._with_object(chance)
+        return self._around(chance, *self._with_object(chance))
+
+    def photo_in_turn(self, chance: Chance, turn: int) -> Picture:
+        """Likewise, but of every photo in turn, however little its objects appeal."""
+        image, truth = self._read(chance, [self._photos[turn % len(self._photos)]])
+        odds = object_odds(truth)
+        return self._around(chance, image, truth, int(chance.pixel(odds)[0])) if odds.any() else self.photo(chance)
+
+    def _around(self, chance: Chance, image: Array, truth: Array, label: int) -> Picture:
         rows, columns = np.nonzero(truth == label)
         low, high = np.array([rows.min(), columns.min()]), np.array([rows.max(), columns.max()]) + 1
         sides = np.maximum(high - low, (high - low).max() * chance.uniform(0.6, 1))
@@ -41,14 +53,12 @@ class Album:
         corner = corner.clip(0, truth.shape - sides)
         window = tuple(slice(round(start), round(start + side)) for start, side in zip(corner, sides, strict=True))
         zoom = min(chance.scale(300, 600) / sides.max(), 3)
-        # The chosen object comes first, which is the one that most users want.
-        truth = np.where(truth == label, FIRST_OBJECT, np.where(truth == FIRST_OBJECT, label, truth))
-        return _varied(chance, image[window], truth[window], zoom)
+        return _varied(chance, image[window], put_first(truth, label)[window], zoom, self._is_lifelike)
 
     def micrograph(self, chance: Chance) -> Picture:
         image, truth = self._read(chance, self._micrographs)
         window = tuple(slice(start := chance.integers(max(side - 320, 0) + 1), start + 320) for side in truth.shape)
-        picture = _varied(chance, image[window], truth[window], chance.scale(0.8, 1.3))
+        picture = _varied(chance, image[window], truth[window], chance.scale(0.8, 1.3), False)
         return picture if picture.truth.max() >= FIRST_OBJECT else self.micrograph(chance)
 
     def pasted(self, chance: Chance) -> Picture:
@@ -114,17 +124,31 @@ class Album:
     def _with_object(self, chance: Chance) -> tuple[Array, Array, int]:
         while True:
             image, truth = self._read(chance, self._photos)
-            areas = np.bincount(truth.ravel(), minlength=FIRST_OBJECT + 1)
-            areas[:FIRST_OBJECT] = 0
-            areas[areas < _LEAST_AREA] = 0
-            if areas.any():
-                label = int(chance.pixel(areas**0.7)[0])
+            if (odds := _odds_by_area(truth)).any():
+                label = int(chance.pixel(odds)[0])
                 if chance.happens(_appeal(truth, label)):
                     return image, truth, label
 
     def _read(self, chance: Chance, paths: list[Path]) -> tuple[Array, Array]:
         path = paths[chance.integers(len(paths))]
         return np.array(Image.open(path).convert("RGB")), np.array(Image.open(self._truths[path.stem]), np.uint16)
+
+
+def put_first(truth: Array, label: int) -> Array:
+    """The truth with one object numbered first, which is the one that most users want."""
+    return np.where(truth == label, FIRST_OBJECT, np.where(truth == FIRST_OBJECT, label, truth)).astype(truth.dtype)
+
+
+def object_odds(truth: Array) -> Array:
+    """How likely someone is to want each label, in proportion."""
+    return np.array([odds and odds * _appeal(truth, label) for label, odds in enumerate(_odds_by_area(truth))])
+
+
+def _odds_by_area(truth: Array) -> Array:
+    areas = np.bincount(truth.ravel(), minlength=FIRST_OBJECT + 1)
+    areas[:FIRST_OBJECT] = 0
+    areas[areas < _LEAST_AREA] = 0
+    return areas**0.7
 
 
 def _unlike(chance: Chance, pixels: Array) -> Array:
@@ -141,7 +165,7 @@ def _appeal(truth: Array, label: int) -> float:
     return max((areas.max() / areas.sum()) ** 4 * (np.count_nonzero(around == GROUND) / (around.size + 1)) ** 3, 0.05)
 
 
-def _varied(chance: Chance, image: Array, truth: Array, zoom: float) -> Picture:
+def _varied(chance: Chance, image: Array, truth: Array, zoom: float, is_lifelike: bool) -> Picture:
     """Resized, and perhaps mirrored, turned, grey, or with other tones."""
     image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_AREA)
     truth = cv2.resize(truth.astype(np.uint16), image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
@@ -150,10 +174,10 @@ def _varied(chance: Chance, image: Array, truth: Array, zoom: float) -> Picture:
     image = cv2.LUT(image, (255 * tones[:, None]).round().astype(np.uint8))
     if is_grey:
         image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    elif chance.happens(0.25):
+    elif chance.happens(0.25) and not is_lifelike:
         image = image[..., chance.permutation(3)]
     if chance.happens(0.5):
         image, truth = image[:, ::-1], truth[:, ::-1]
-    if chance.happens(0.2):
+    if chance.happens(0.2) and not is_lifelike:
         image, truth = np.rot90(image), np.rot90(truth)
     return Picture(np.ascontiguousarray(image), np.ascontiguousarray(truth))
