@@ -6,6 +6,8 @@ from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
+import numpy as np
+
 from fastseg.methods.fused import network
 
 from .fit import STAGES, fit
@@ -30,7 +32,7 @@ def main() -> None:
     ]
     # Each process has a core to itself.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
-    fit(options.folder, stages, options.seed, options.output)
+    np.savez(options.output, allow_pickle=False, **fit(options.folder, stages, options.seed))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ _PENS = {"click": 0.7, "stroke": 3, "strokes": 1.5, "spine": 4, "outline": 1, "b
 _ALONG_WALLS = {"spine": 2, "outline": 2, "strokes": 1}
 
 
-def _tasks(
+def tasks_on(
     chance: Chance, picture: Picture, count: int, odds: Mapping[str, float] | None, choosy: float = 0
 ) -> list[Task]:
     """Tasks of `count` users, of whom a share `choosy` wants one object and not all."""
@@ -33,39 +33,43 @@ def _tasks(
     return tasks
 
 
-def _photo(chance: Chance, album: Album) -> list[Task]:
-    picture = album.photo(chance)
+def _on_photo(chance: Chance, picture: Picture) -> list[Task]:
     areas = np.bincount(picture.truth.ravel())
     large = np.flatnonzero(areas > 0.15 * areas[FIRST_OBJECT])
-    return _tasks(chance, replace(picture, truth=users.only(picture.truth, large)), 4, None, choosy=0.8)
+    return tasks_on(chance, replace(picture, truth=users.only(picture.truth, large)), 4, None, choosy=0.8)
 
 
-def _pasted(chance: Chance, album: Album) -> list[Task]:
-    picture = album.pasted(chance)
-    return _tasks(chance, picture, 2, None) + _tasks(chance, picture, 1, {"box": 1})
+def _on_pasted(chance: Chance, picture: Picture) -> list[Task]:
+    return tasks_on(chance, picture, 2, None) + tasks_on(chance, picture, 1, {"box": 1})
 
 
-def _micrograph(chance: Chance, album: Album) -> list[Task]:
-    picture = album.micrograph(chance)
+def _on_micrograph(chance: Chance, picture: Picture) -> list[Task]:
     habits = (users.Habits(chance.pick(_DOTS), chance.pick({"strokes": 4, "none": 1})) for _ in range(2))
     return [users.ask(chance, picture, picture.truth, own) for own in habits]
 
 
-def _mosaic(chance: Chance, album: Album) -> list[Task]:
-    picture = album.mosaic(chance)
+def _on_mosaic(chance: Chance, picture: Picture) -> list[Task]:
     habits = (replace(users.some_habits(chance, picture, _PENS), dots=chance.happens(0.4)) for _ in range(3))
     return [users.ask(chance, picture, picture.truth, own) for own in habits]
 
 
+USERS = {"photo": _on_photo, "pasted": _on_pasted, "micrograph": _on_micrograph, "mosaic": _on_mosaic}
+"""For the subjects whose pictures come from an album: a few users' tasks on one."""
+
+
+def _from_album(subject: str, picture: Callable[[Album, Chance], Picture], chance: Chance, album: Album) -> list[Task]:
+    return USERS[subject](chance, picture(album, chance))
+
+
 def _specks(chance: Chance, album: Album) -> list[Task]:
     picture = scenes.specks(chance, shapes.sheet(chance, 700, 1700), False)
-    return _tasks(chance, picture, 3, {"click": 1, "box": 2}, choosy=0.7)
+    return tasks_on(chance, picture, 3, {"click": 1, "box": 2}, choosy=0.7)
 
 
 def _sprinkled(chance: Chance, album: Album) -> list[Task]:
     picture = album.sprinkled(chance)
     alone, boxed, many = (
-        _tasks(chance, picture, 1, {style: 1}, choosy)[0]
+        tasks_on(chance, picture, 1, {style: 1}, choosy)[0]
         for style, choosy in (("click", 1), ("box", 0.7), ("click", 0))
     )
     return [alone, boxed, users.lump_together(chance, many)]
@@ -82,7 +86,7 @@ def _hard(
     chance: Chance,
     album: Album,
 ) -> list[Task]:
-    return _tasks(chance, scene(chance, space(chance), False), 3, odds)
+    return tasks_on(chance, scene(chance, space(chance), False), 3, odds)
 
 
 def _easy(kind: Callable[[Chance], Task], chance: Chance, album: Album) -> list[Task]:
@@ -105,10 +109,10 @@ _EASY_ODDS = {
 }
 
 SUBJECTS: dict[str, tuple[Subject, float]] = {
-    "photo": (_photo, 26),
-    "pasted": (_pasted, 10),
-    "micrograph": (_micrograph, 4),
-    "mosaic": (_mosaic, 3),
+    "photo": (partial(_from_album, "photo", Album.photo), 26),
+    "pasted": (partial(_from_album, "pasted", Album.pasted), 10),
+    "micrograph": (partial(_from_album, "micrograph", Album.micrograph), 4),
+    "mosaic": (partial(_from_album, "mosaic", Album.mosaic), 3),
     "faint figures": (partial(_hard, scenes.figures, _small, None), 2),
     "faint volume": (partial(_hard, scenes.figures, shapes.stack, _PENS), 0.5),
     "faint cells": (partial(_hard, scenes.cells, _small, _DOTS), 1),

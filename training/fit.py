@@ -1,7 +1,6 @@
 """Fit the network. Each process makes its own lessons, and all take the same steps on the sum of their gradients."""
 
 import gc
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,11 +24,12 @@ from fastseg.methods.fused.slots import SLOTS
 
 from .chance import Chance
 from .curriculum import MUST_NOT_FAIL
-from .lessons import Lesson, make_lessons
+from .lessons import Lesson, Matrices, make_lessons
 from .loss import assess
 from .photos import Album
 from .revisions import prior_lessons, stroke_lessons
 from .soap import Soap
+from .sources import Fresh, Source
 
 PROCESSES = 2
 """Fixed, since the result depends on it."""
@@ -38,7 +38,6 @@ _GAINS = {"state": 0.4, "group": 0.4, "cost": 0.3, "verdict": 0.3, "label": 0.5,
 _WARM_UP = 100  # steps
 _COOLING = 0.7  # the share of the steps over which the rate falls to 0
 _MOST_NORM = 2.5  # of one lesson's gradient
-_ODD_SETTINGS = 0.05  # the share of lessons on which one setting is not 1
 _WORK_PER_STEP = 36_000  # in candidates, for each process
 _WORK_PER_LESSON = 2500  # besides its candidates
 _WORK_PER_STROKE = 4000
@@ -58,8 +57,9 @@ class Stage:
     most_repeats: int  # up to this many times
     is_tied: bool  # whether all kinds of task share their weights
     misses: Mapping[str, float]  # see `assess`
-    teach: Callable[[Chance, Album, fastseg.Fused], list[Lesson]] | None = None  # in place of `make_lessons`
-    kinds: tuple[str, ...] = ()  # then the only kinds of task to fit, each from the weights of the one that it revises
+    teach: Callable[[Chance, Source, Matrices], list[Lesson]] | None = None  # in place of `make_lessons`
+    kinds: tuple[str, ...] = ()  # then the only kinds of task to fit
+    odd_settings: float = 0.05  # the share of lessons on which one setting is not 1
 
     def fits(self, kind: str) -> bool:
         return kind in self.kinds if self.kinds else kind not in REVISES
@@ -88,34 +88,41 @@ From them start the ones that revise drafts.
 """
 
 
-def fit(folder: Path, stages: Sequence[Stage], seed: int, output: Path) -> None:
-    """Fit on the pictures in `folder` and on generated scenes, and save the matrices."""
-    with TemporaryDirectory() as scratch:
-        latest = Path(scratch, "matrices.npz")
-        np.savez(latest, allow_pickle=False, **fresh_matrices(Chance(seed)))
-        for index, stage in enumerate(stages):
-            fit_stage(folder, stage, seed * len(stages) + index, latest)
-        shutil.copyfile(latest, output)
+def fit(folder: Path, stages: Sequence[Stage], seed: int) -> dict[str, Array]:
+    """The default method's matrices, from the pictures in `folder` and generated scenes."""
+    source, matrices = Fresh(Album(folder)), fresh_matrices(Chance(seed))
+    for index, stage in enumerate(stages):
+        matrices = fit_stage(source, stage, seed * len(stages) + index, _started(matrices, stage.kinds))
+    return matrices
 
 
-def fit_stage(folder: Path, stage: Stage, seed: int, path: Path) -> None:
-    """Improve the matrices in a file."""
+def fit_stage(source: Source, stage: Stage, seed: int, matrices: Matrices) -> dict[str, Array]:
+    """The matrices, improved."""
     barrier = torch.multiprocessing.get_context("spawn").Barrier(PROCESSES)
     gradients = torch.zeros(2, PROCESSES, _MOST_WEIGHTS).share_memory_()  # used in turns, so one barrier is enough
-    torch.multiprocessing.spawn(_work, (folder, stage, seed, path, gradients, barrier), PROCESSES)
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "matrices.npz")
+        np.savez(path, allow_pickle=False, **matrices)
+        torch.multiprocessing.spawn(_work, (source, stage, seed, path, gradients, barrier), PROCESSES)
+        with np.load(path) as improved:
+            return dict(improved)
 
 
-def _work(rank: int, folder: Path, stage: Stage, seed: int, path: Path, gradients: Tensor, barrier: Barrier) -> None:
+def keep_to_one_core() -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(0)
-    album, student = Album(folder), _Student(Chance(seed, rank + 1), stage, _started(dict(np.load(path)), stage.kinds))
+
+
+def _work(rank: int, source: Source, stage: Stage, seed: int, path: Path, gradients: Tensor, barrier: Barrier) -> None:
+    keep_to_one_core()
+    student = _Student(Chance(seed, rank + 1), stage, dict(np.load(path)))
     progress = tqdm(total=stage.rounds * stage.steps, disable=rank > 0, mininterval=10, smoothing=0)
     for turn in range(stage.rounds):
-        method = fastseg.Fused(matrices=student.arrays())
+        matrices = student.arrays()
         teach = stage.teach or partial(make_lessons, corrects=turn > 0 or not stage.is_tied)
         for picture in range(stage.pictures):
-            student.take(teach(Chance(seed, rank, turn + 1, picture), album, method))
+            student.take(teach(Chance(seed, rank, turn + 1, picture), source, matrices))
         gc.freeze()  # the lessons stay, and looking through them again and again is slow
         for step in range(turn * stage.steps, (turn + 1) * stage.steps):
             own = student.gradient()
@@ -214,7 +221,7 @@ class _Student:
 
     def _some_method(self) -> fastseg.Fused:
         """Now and then with another setting, so that the settings mean something to the network."""
-        if not self._chance.happens(_ODD_SETTINGS):
+        if not self._chance.happens(self._stage.odd_settings):
             return self._default
         term = self._chance.pick({term: 1 for term in TERMS if term not in ("ranking", "smoothness")})
         settings: dict[str, Any] = {term: self._chance.pick({0: 2, self._chance.scale(0.1, 30): 2})}

@@ -14,8 +14,8 @@ from fastseg.regions.region_graph import Graph
 
 from . import users
 from .chance import Chance
-from .curriculum import MUST_NOT_FAIL, SUBJECTS
-from .photos import Album
+from .curriculum import MUST_NOT_FAIL
+from .sources import Pupil, Source
 from .tasks import GROUND, UNSCORED, Task
 
 _CORRECTING = 0.3  # the share of users who go on to correct the result
@@ -36,24 +36,25 @@ class Lesson(NamedTuple):
     counts: Array  # for each label, whether its IoU is part of the score
 
 
+Matrices = Mapping[str, Array]
+
+
 def some_tasks(
-    chance: Chance, album: Album, method: fastseg.Fused, favour: Mapping[str, float]
-) -> tuple[str, list[Task], fastseg.Segmenter]:
-    """A subject, tasks on one picture of it, and that picture prepared. `favour` multiplies some subjects' odds."""
-    subject = chance.pick({name: odds * favour.get(name, 1) for name, (_, odds) in SUBJECTS.items()})
-    tasks = SUBJECTS[subject][0](chance, album)
-    picture = tasks[0].picture
+    chance: Chance, source: Source, matrices: Matrices, favour: Mapping[str, float]
+) -> tuple[str, list[Task], fastseg.Segmenter, Pupil]:
+    """A subject, tasks on one picture of it, that picture prepared, and its method."""
+    subject, tasks, survey = source.draw(chance, favour)
+    picture, pupil = tasks[0].picture, Pupil(matrices=matrices, surveyed=survey)
     regions = round(chance.scale(100, 12_000)) if chance.happens(_ODD_COUNTS) else None
-    axis = -1 if picture.image.ndim > picture.truth.ndim else None
     segmenter = fastseg.Segmenter(
-        picture.image, method=method, regions=regions, spacing=picture.spacing, channel_axis=axis
+        picture.image, method=pupil, regions=regions, spacing=picture.spacing, channel_axis=picture.channel_axis
     )
-    return subject, [task for task in tasks if (task.truth > GROUND).any()], segmenter
+    return subject, [task for task in tasks if (task.truth > GROUND).any()], segmenter, pupil
 
 
-def make_lessons(chance: Chance, album: Album, method: fastseg.Fused, corrects: bool) -> list[Lesson]:
+def make_lessons(chance: Chance, source: Source, matrices: Matrices, corrects: bool) -> list[Lesson]:
     """The lessons on one picture. If anyone `corrects`, it is the method's mistakes."""
-    subject, tasks, segmenter = some_tasks(chance, album, method, {})
+    subject, tasks, segmenter, _ = some_tasks(chance, source, matrices, {})
     lessons = []
     for task in tasks:
         if task.picture.has_ground and not task.boxes and chance.happens(_LUMPING):

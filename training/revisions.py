@@ -1,8 +1,7 @@
 """Lessons in revising a draft: snapping a rough mask, and correcting a picture with one more stroke."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
@@ -11,16 +10,15 @@ import fastseg
 from fastseg.arrays import Array
 from fastseg.checks import BoxMap
 from fastseg.close_up import window_for
-from fastseg.methods.base import Solution
 from fastseg.prompts.form import OTHERS, OWN, Prompts
 from fastseg.regions.grid import Grid
 from fastseg.regions.region_graph import Graph
 
 from . import shapes, strokes, users
 from .chance import Chance
-from .lessons import Lesson, lesson_from, lesson_on, some_tasks
-from .photos import Album
+from .lessons import Lesson, Matrices, lesson_from, lesson_on, some_tasks
 from .rough import rough_prior
+from .sources import Source
 from .tasks import FIRST_OBJECT, GROUND, UNSCORED, Task
 
 _FAVOURED = {
@@ -39,22 +37,9 @@ _LUMPING = 0.35
 _CARELESS = 0.25  # the share of users who do not aim for the middle of an error
 
 
-@dataclass(frozen=True)
-class _Spy(fastseg.Fused):
-    """Notes the drafts that it is given, so that lessons are just what the library asks of the network."""
-
-    seen: list[tuple[Grid, Graph, Prompts]] = field(default_factory=list)
-
-    def solve(self, grid: Grid, graph: Graph, prepared: Any, prompts: Prompts) -> Solution:
-        if prompts.draft is not None:
-            self.seen.append((grid, graph, prompts))
-        return super().solve(grid, graph, prepared, prompts)
-
-
-def prior_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[Lesson]:
+def prior_lessons(chance: Chance, source: Source, matrices: Matrices) -> list[Lesson]:
     """On one picture: rough masks alone, and with the marks that mend them."""
-    spy = _Spy(matrices=method.matrices)
-    subject, tasks, segmenter = some_tasks(chance, album, spy, _FAVOURED)
+    subject, tasks, segmenter, pupil = some_tasks(chance, source, matrices, _FAVOURED)
     lessons = []
     for given in tasks:
         task = replace(given, scribbles=np.zeros_like(given.scribbles), boxes={})
@@ -72,12 +57,12 @@ def prior_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[L
         if habit in ("false blob", "missed"):
             task = users.correct(chance, task, np.maximum(drafted, GROUND), chance.happens(_CARELESS))
         for turn in range(chance.count(2, 7) if habit == "corrects" else 1):
-            spy.seen.clear()
+            pupil.seen.clear()
             canvas = fastseg.Canvas(
                 segmenter, task.scribbles, boxes=task.boxes, prior=prior, background=task.background
             )
-            if spy.seen and (turn == 0 or chance.happens(0.5)):
-                lessons.append(lesson_on(subject, _as_seen(task, canvas), *spy.seen[-1]))
+            if pupil.seen and (turn == 0 or chance.happens(0.5)):
+                lessons.append(lesson_on(subject, _as_seen(task, canvas), *pupil.seen[-1]))
             if habit == "corrects":
                 task = users.correct(chance, task, np.maximum(canvas.labels, GROUND), chance.happens(_CARELESS))
     return [lesson for lesson in lessons if lesson.counts.any()]
@@ -86,23 +71,22 @@ def prior_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[L
 def _as_seen(task: Task, canvas: fastseg.Canvas) -> Task:
     """The task with only as much of its truth as the method was shown."""
     boxes: BoxMap = {label: (box,) for label, box in task.boxes.items()}
-    window = window_for(canvas.scene.plan(), canvas.prior, task.scribbles, boxes)
+    window = canvas.scene.method.for_close_ups and window_for(canvas.scene.plan(), canvas.prior, task.scribbles, boxes)
     return task if window is None else replace(task, truth=task.truth[window[-task.truth.ndim :]])
 
 
-def stroke_lessons(chance: Chance, album: Album, method: fastseg.Fused) -> list[Lesson]:
+def stroke_lessons(chance: Chance, source: Source, matrices: Matrices) -> list[Lesson]:
     """On one picture: each stroke of users who work on a canvas."""
-    spy = _Spy(matrices=method.matrices)
-    subject, tasks, segmenter = some_tasks(chance, album, spy, _FAVOURED)
+    subject, tasks, segmenter, pupil = some_tasks(chance, source, matrices, _FAVOURED)
     lessons = []
     for given in tasks[:2]:
         canvas, task, planned = _start(chance, given, segmenter)
         for scribbles in _strokes(chance, canvas, task, planned):
             is_new = scribbles != canvas.scribbles
             before = np.maximum(canvas.labels, GROUND)
-            spy.seen.clear()
+            pupil.seen.clear()
             canvas.mark(scribbles)
-            for grid, graph, prompts in spy.seen:
+            for grid, graph, prompts in pupil.seen:
                 if prompts.draft is not None and not prompts.draft.is_rough:
                     lessons.append(_stroke_lesson(subject, task, before, is_new, grid, graph, prompts))
     return lessons

@@ -6,6 +6,7 @@ import numpy as np
 
 import fastseg
 from fastseg.arrays import Array
+from fastseg.methods.base import Method
 
 UNSCORED, GROUND, FIRST_OBJECT = range(3)
 
@@ -19,6 +20,10 @@ class Picture:
     spacing: tuple[float, ...] | None = None
     has_ground: bool = True
 
+    @property
+    def channel_axis(self) -> int | None:
+        return -1 if self.image.ndim > self.truth.ndim else None
+
 
 @dataclass(frozen=True)
 class Task:
@@ -30,7 +35,7 @@ class Task:
     boxes: dict[int, tuple[int, ...]] = field(default_factory=dict)
     background: int | None = None
 
-    def solve(self, method: "str | fastseg.Fused" = "fused") -> Array:
+    def solve(self, method: str | Method = "fused") -> Array:
         """The result, with the unmarked rest as GROUND."""
         options: fastseg.segmenter.Options = {"background": self.background, "spacing": self.picture.spacing}
         labels = fastseg.segment(self.picture.image, self.scribbles, boxes=self.boxes, **options | {"method": method})

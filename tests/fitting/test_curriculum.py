@@ -5,11 +5,12 @@ import pytest
 from albums import make_album
 from numpy.testing import assert_array_equal
 
-import fastseg
+from fastseg.methods.fused.network import fitted_matrices
 from training import classes, revisions, scenes, shapes, users
 from training.chance import Chance
 from training.curriculum import SUBJECTS
 from training.photos import Album
+from training.sources import Fresh
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +70,7 @@ def test_a_correction_lies_in_the_error():
 
 @pytest.mark.parametrize("teach", [revisions.prior_lessons, revisions.stroke_lessons])
 def test_lessons_in_revising_hold_a_draft_that_is_mostly_right(teach, album_folder):
-    lessons = [own for seed in range(12) for own in teach(Chance(seed), Album(album_folder), fastseg.Fused())]
+    lessons = [own for seed in range(12) for own in teach(Chance(seed), Fresh(Album(album_folder)), fitted_matrices())]
     right = [np.average(own.prompts.draft.label[own.region] == own.label, weights=own.pixels) for own in lessons]
     assert {own.prompts.draft.is_rough for own in lessons} == {teach is revisions.prior_lessons}
     assert 0.85 < np.mean(right) < 1
