@@ -9,6 +9,7 @@ import numpy as np
 import skimage.data
 import tifffile
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 from fastseg.arrays import Array
 
@@ -153,3 +154,8 @@ def cells(count: int = 1000, side: int = 2048) -> Case:
 def objects_only(case: Case) -> Case:
     """The case without its background strokes."""
     return replace(case, scribbles=case.scribbles * (case.scribbles != BACKGROUND))
+
+
+def tight_box(truth: Array) -> Box:
+    rows, columns = ndimage.find_objects(np.uint8(truth == OBJECT))[0]
+    return rows.start, columns.start, rows.stop, columns.stop

@@ -1,11 +1,10 @@
 """Work on a canvas: clicks, rough masks, and the time of a correction."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-import cv2
 import numpy as np
 from scipy import ndimage
 
@@ -14,16 +13,13 @@ from fastseg.arrays import Array
 
 from . import datasets, peers
 from .datasets import BACKGROUND, OBJECT, Case, load, read
-from .fields import CLICK_RADIUS
 from .measure import once, typical
 from .report import duration, figure, table
 from .scores import iou
 from .speed import solver_time
 from .trials import THIN, Trials
-from .user import BRUSH_RADIUS
+from .user import BRUSH_RADIUS, CLICK_RADIUS, GOOD_ENOUGH, click_scores, clicks_needed, deepest_error, depths_in
 
-GOOD_ENOUGH = 0.90
-LEAST_CLICKS, MOST_CLICKS = 5, 20
 SETBACK = 0.05
 TIMED_CORRECTIONS = 3
 DABS, FINISHED, DAMAGE = 30, 0.85, 0.02
@@ -33,37 +29,16 @@ def editing(trials: Trials) -> str:
     return "\n\n".join(part(trials) for part in (_clicks, _dabs, _rough_masks, _corrections, _standing_boxes))
 
 
-def _depths(planes: Iterable[Array]) -> Array:
-    return np.array(
-        [cv2.distanceTransform(np.pad(own, 1).view(np.uint8), cv2.DIST_L2, 0)[1:-1, 1:-1] for own in planes]
-    )
-
-
-def _deepest_error(labels: Array, truth: Array) -> tuple[tuple[int, ...], int]:
-    """The point deepest inside what is missed or what is in excess, and its true label."""
-    errors = (truth == OBJECT) & (labels != OBJECT), (truth == BACKGROUND) & (labels == OBJECT)
-    depths = _depths(errors)
-    kind, *point = np.unravel_index(depths.argmax(), depths.shape)
-    return tuple(point), (OBJECT, BACKGROUND)[kind]
-
-
-def _click_scores(case: Case, local: bool) -> list[float]:
-    """The IoU after each click."""
-    canvas, scores = fastseg.Canvas(case.image, background=BACKGROUND, local=local), [0.0]
-    while len(scores) <= LEAST_CLICKS or (max(scores) < GOOD_ENOUGH and len(scores) <= MOST_CLICKS):
-        point, label = _deepest_error(canvas.labels, case.truth)
-        canvas.stroke([point], label, CLICK_RADIUS)
-        scores.append(iou(canvas.labels, case.truth))
-    return scores[1:]
-
-
 def _clicks(trials: Trials) -> str:
     rows = []
     for name in ("grabcut", "berkeley", "coco", "voc"):
         cases = load(trials.data, name, limit=trials.limit)
         for local in (True, False):
-            runs = [_click_scores(case, local) for case in cases]
-            needed = [next((n for n, own in enumerate(run, 1) if own >= GOOD_ENOUGH), MOST_CLICKS) for run in runs]
+            runs = [
+                click_scores(fastseg.Canvas(case.image, background=BACKGROUND, local=local), case.truth)
+                for case in cases
+            ]
+            needed = list(map(clicks_needed, runs))
             setbacks = np.concatenate([np.diff(run) < -SETBACK for run in runs])
             scores = (f"{np.mean([run[click] for run in runs]):.3f}" for click in (0, 2, 4))
             title = f"`{name}`" if local else f"`{name}`, `local=False`"
@@ -81,7 +56,7 @@ def _dabbed(case: Case, local: bool) -> tuple[float, int]:
     """The IoU after some dabs, each on the deepest error of any slice, and how many damaged a finished slice."""
     canvas, damaging = fastseg.Canvas(case.image, case.scribbles, spacing=case.spacing, local=local), 0
     for _ in range(DABS):
-        depths = _depths((canvas.labels != case.truth) & (case.truth > 0))
+        depths = depths_in((canvas.labels != case.truth) & (case.truth > 0))
         point = np.unravel_index(depths.argmax(), depths.shape)
         before = _slice_scores(canvas.labels, case.truth)
         canvas.stroke([point], int(case.truth[point]), CLICK_RADIUS)
@@ -117,7 +92,7 @@ def _correction_times(case: Case) -> Iterator[tuple[float, float, float]]:
     """For a few short strokes in turn, each on the deepest error: `preview`, `stroke`, and the watershed."""
     canvas = fastseg.Canvas(case.image, case.scribbles)
     for _ in range(TIMED_CORRECTIONS):
-        point, label = _deepest_error(canvas.labels, case.truth)
+        point, label = deepest_error(canvas.labels, case.truth)
         stroke = [point, np.add(point, BRUSH_RADIUS)], label, BRUSH_RADIUS
         watershed = solver_time(peers.opencv_watershed, replace(case, scribbles=canvas.scribbles))
         strokes = [once(copy.copy(canvas).stroke, *stroke) for _ in range(5)]

@@ -12,12 +12,12 @@ from training import easy
 from training.chance import Chance
 
 from . import peers
-from .datasets import BACKGROUND, OBJECT, Case, load
+from .datasets import BACKGROUND, OBJECT, Case, load, tight_box
 from .report import table
 from .scores import iou
 from .trials import Trials
+from .user import CLICK_RADIUS
 
-CLICK_RADIUS = 2
 EASY_SCENES = 200
 EASY_SEED = 2**41  # far from those of the fit and the tests
 
@@ -45,8 +45,7 @@ def _clicked(case: Case) -> Case:
 
 
 def _boxed(case: Case) -> Case:
-    rows, columns = ndimage.find_objects(np.uint8(case.truth == OBJECT))[0]
-    return replace(case, box=(rows.start, columns.start, rows.stop, columns.stop))
+    return replace(case, box=tight_box(case.truth))
 
 
 def fields(trials: Trials) -> str:

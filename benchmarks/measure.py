@@ -10,11 +10,16 @@ from time import perf_counter
 from typing import Any
 
 
+def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    """One call's result, and its seconds."""
+    start = perf_counter()
+    result = call(*arguments, **options)
+    return result, perf_counter() - start
+
+
 def once(call: Callable[..., object], *arguments: Any, **options: Any) -> float:
     """Seconds for one call."""
-    start = perf_counter()
-    call(*arguments, **options)
-    return perf_counter() - start
+    return timed(call, *arguments, **options)[1]
 
 
 def typical(call: Callable[..., object], *arguments: Any, **options: Any) -> float:

@@ -1,7 +1,7 @@
-"""A simulated user: corrections, and strokes at random."""
+"""A simulated user: clicks, corrections, and strokes at random."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import cv2
@@ -11,12 +11,43 @@ from skimage.draw import disk
 import fastseg
 from fastseg.arrays import Array
 
-from .datasets import OBJECT, Case
+from .datasets import BACKGROUND, OBJECT, Case
 from .scores import iou
 
 CORRECTION_RADIUS = 8
 MAX_CORRECTIONS = 20
 BRUSH_RADIUS = 4
+CLICK_RADIUS = 2
+GOOD_ENOUGH = 0.90
+LEAST_CLICKS, MOST_CLICKS = 5, 20
+
+
+def depths_in(planes: Iterable[Array]) -> Array:
+    return np.array(
+        [cv2.distanceTransform(np.pad(own, 1).view(np.uint8), cv2.DIST_L2, 0)[1:-1, 1:-1] for own in planes]
+    )
+
+
+def deepest_error(labels: Array, truth: Array) -> tuple[tuple[int, ...], int]:
+    """The point deepest inside what is missed or what is in excess, and its true label."""
+    errors = (truth == OBJECT) & (labels != OBJECT), (truth == BACKGROUND) & (labels == OBJECT)
+    depths = depths_in(errors)
+    kind, *point = np.unravel_index(depths.argmax(), depths.shape)
+    return tuple(point), (OBJECT, BACKGROUND)[kind]
+
+
+def click_scores(canvas: "fastseg.Canvas", truth: Array) -> list[float]:
+    """The IoU after each click on an empty canvas."""
+    scores = [0.0]
+    while len(scores) <= LEAST_CLICKS or (max(scores) < GOOD_ENOUGH and len(scores) <= MOST_CLICKS):
+        point, label = deepest_error(canvas.labels, truth)
+        canvas.stroke([point], label, CLICK_RADIUS)
+        scores.append(iou(canvas.labels, truth))
+    return scores[1:]
+
+
+def clicks_needed(scores: list[float]) -> int:
+    return next((count for count, score in enumerate(scores, 1) if score >= GOOD_ENOUGH), MOST_CLICKS)
 
 
 def corrections(segment: Callable[[Array], Array], case: Case, goals: tuple[float, ...]) -> list[int]:
