@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...graph.links import add_gaps
+from ...graph.links import edge_distances
 from .candidate_clues import add_resemblance
 from .draft_clues import News
 from .looks import sort_into_shades
 from .resemblance import LIKENESS, PLACE, Samples, resemblance
-from .rows import IN_A_SPACE, LIKE_NEWS_IN_SPACE, MEANING_EDGE_CLUES, SPACES, THINGNESS
+from .rows import IN_A_SPACE, LIKE_NEWS_IN_SPACE, SPACES, THINGNESS
 
 DIMENSIONS = 12
 """Of each space. Traits are the coordinates in each of the SPACES, and then the thingness."""
@@ -38,10 +38,9 @@ def meaning_of(traits: Array, place: Array) -> Meaning:
 
 def edge_clues(meaning: Meaning, ends: Array) -> Array:
     """The gap between each edge's ends, in each space and in thingness."""
-    squares = np.zeros((MEANING_EDGE_CLUES, ends.shape[1]), np.float32)
-    for rows, own in zip((*meaning.spaces[:, PLACE:], meaning.thingness[None]), squares, strict=True):
-        add_gaps(rows, ends, True, own)
-    return 0.5 * np.log2(squares + np.float32(0.02)) + 1
+    parts = *meaning.spaces[:, PLACE:], meaning.thingness[None]
+    gaps = np.array([edge_distances(rows, ends) for rows in parts])
+    return 0.5 * np.log2(gaps * gaps + np.float32(0.02)) + 1
 
 
 def add_meaning(meaning: Meaning, owner: Array, samples: Samples, news: News | None, out: Array) -> None:
