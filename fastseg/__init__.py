@@ -18,6 +18,7 @@ _HOMES = {
     "ATP": "methods.atp",
     "LGC": "methods.lgc",
     "Fused": "methods.fused",
+    "Semantic": "methods.semantic",
     "warmup": "startup",
     "read_image": "io",
     "read_scribbles": "io",
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from .methods.atp import ATP as ATP
     from .methods.fused import Fused as Fused
     from .methods.lgc import LGC as LGC
+    from .methods.semantic import Semantic as Semantic
     from .render.matting import cutout as cutout
     from .render.matting import matte as matte
     from .render.outlines import outlines as outlines

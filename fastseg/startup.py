@@ -10,9 +10,9 @@ from numba.core import event
 
 from .alike.classifier import classify
 from .editing.canvas import Canvas
-from .methods import METHODS
+from .methods import CORE
 from .methods.atp import ATP
-from .methods.fused import Fused
+from .methods.fused.fusion import Fusion
 from .methods.fused.slots import SLOTS
 from .methods.lgc import LGC
 from .regions.levels import SAMPLE_TYPES
@@ -40,7 +40,7 @@ def warmup() -> None:
     for dtype in SAMPLE_TYPES:
         Segmenter(image.astype(dtype))
         classify(image.astype(dtype), two_labels)
-    for name in METHODS:
+    for name in CORE:
         Segmenter(image, method=name, mask=mask).scores(two_labels, boxes=boxes)
     for method in (ATP(transitions=np.ones((3, 3))), LGC(alpha=1 - 1e-6)):
         Segmenter(image, method=method, regions=4).segment(two_labels)
@@ -56,12 +56,12 @@ def warmup() -> None:
 
 def warm_up_for(canvas: Canvas) -> None:
     """Enough of `warmup` that no edit of this canvas waits for the compiler."""
-    _warm_up_once(isinstance(canvas.scene.method, Fused), canvas.scribbles.dtype)
+    _warm_up_once(isinstance(canvas.scene.method, Fusion), canvas.scribbles.dtype)
 
 
 @cache
-def _warm_up_once(is_default: bool, dtype: np.dtype[Any]) -> None:
-    if is_default:
+def _warm_up_once(is_fusion: bool, dtype: np.dtype[Any]) -> None:
+    if is_fusion:
         _edit(dtype)
     else:
         warmup()

@@ -11,10 +11,14 @@ METHODS = {
     "fused": "fastseg.methods.fused:Fused",
     "atp": "fastseg.methods.atp:ATP",
     "lgc": "fastseg.methods.lgc:LGC",
+    "semantic": "fastseg.methods.semantic:Semantic",
 }
 """Each method's name, for `method=` and `--method`, and where its class is. None is imported until it is used."""
 
 DEFAULT = "fused"
+
+CORE = "fused", "atp", "lgc"
+"""Those that need no extra. The semantic method has no kernels but the default's."""
 
 
 def method_class(name: str) -> type["Method"]:

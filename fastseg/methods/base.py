@@ -42,6 +42,9 @@ class Method(ABC):
     reads_drafts: ClassVar[bool] = False
     """Whether it reads drafts, and finds the object in a box. If not, its hints are what the default method finds."""
 
+    forks: ClassVar[bool] = True
+    """Whether it still works in a process that was forked after its use. PyTorch's threads do not."""
+
     @property
     def tuning(self) -> Weights:
         """The weights in force, for the steps around the method too."""

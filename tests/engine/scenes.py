@@ -1,11 +1,14 @@
 """Generated images with known answers."""
 
+from importlib.util import find_spec
+
 import numpy as np
 from skimage import data, draw
 
 from fastseg import methods
 
-METHODS = list(methods.METHODS)
+METHODS = list(methods.CORE)
+PHOTO_METHODS = list(methods.METHODS) if find_spec("torch") and find_spec("transformers") else METHODS
 
 
 def disc(shape, centre, radius):
