@@ -43,11 +43,11 @@ def _segment(paired: list[Job], shared_inputs: list[Path], method: Any, options:
     jobs = [job for job in paired if not (options.resume and is_finished(job, shared_inputs))]
     if jobs and not options.scheduler:
         _compile(method, options)
-    return label_all(jobs, run_job, options)
+    return label_all(jobs, run_job, options, method.forks)
 
 
 def _compile(method: Any, options: Namespace) -> None:
-    """Once, and not in every worker."""
+    """Once, and not in every worker. That also fetches a model, or fails before any image does."""
     image, marks = np.zeros((16, 16, 3), np.uint8), np.diag(np.repeat(np.array([1, 2], np.uint8), 8))
     with announcing():
         fastseg.segment(image, marks, method=method, prior=options.prior and np.tri(16, dtype=bool))

@@ -23,6 +23,7 @@ Result = tuple[Job, Any]
 Attempt = Callable[[list[Job]], list[Any]]
 
 _MOST_ON_WINDOWS = 61  # processes that one can wait for
+_MOST_SPAWNED = 4  # by default, since each holds a model of its own
 _LOOK = 1  # seconds between looks at a cluster that gives no results
 
 
@@ -31,19 +32,23 @@ class Failure(NamedTuple):
     message: str
 
 
-def run_locally(jobs: list[Job], options: Namespace, task: Task = run_job) -> Iterator[Result]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(options.workers or cores or 1, len(jobs))
+def run_locally(jobs: list[Job], options: Namespace, task: Task = run_job, forks: bool = True) -> Iterator[Result]:
+    """Unless the task `forks`, the workers are spawned."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(options.workers or (cores if forks else min(cores, _MOST_SPAWNED)), len(jobs))
     if sys.platform == "win32":
         workers = min(workers, _MOST_ON_WINDOWS)
     attempt = partial(_attempt, task, options)
+    context = multiprocessing.get_context(None if forks else "spawn")
+    threads = max(cores // max(workers, 1), 1)
+    new_pool = partial(ProcessPoolExecutor, mp_context=context, initializer=_start_worker, initargs=(threads,))
     # Handing over a job costs a twentieth of doing a small one, so a long batch hands over several at once.
     size = min(8, 1 + len(jobs) // (32 * workers or 1))
     waiting = deque(jobs[start : start + size] for start in range(0, len(jobs), size))
     while waiting:
         # A dying worker takes along every job in its pool. Run alone, each shows whether it was to blame.
-        for job in (yield from _run_in_pool(waiting, attempt, workers)):
-            if (yield from _run_in_pool(deque([[job]]), attempt, 1)):
+        for job in (yield from _run_in_pool(new_pool, waiting, attempt, workers)):
+            if (yield from _run_in_pool(new_pool, deque([[job]]), attempt, 1)):
                 yield job, Failure(BrokenExecutor, "its worker died, perhaps for lack of memory")
 
 
@@ -89,10 +94,12 @@ class _Watch:
             raise ConnectionError(f"{problem}; start some with `dask worker`, or give a longer --wait")
 
 
-def _run_in_pool(waiting: deque[list[Job]], attempt: Attempt, workers: int) -> Generator[Result, None, list[Job]]:
+def _run_in_pool(
+    new_pool: Callable[..., Executor], waiting: deque[list[Job]], attempt: Attempt, workers: int
+) -> Generator[Result, None, list[Job]]:
     """Yield results until none waits or a worker dies, and return the jobs that were lost with it."""
     lost = []
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
+    pool = new_pool(workers)
     try:
         for jobs, future in _completed(pool, waiting, attempt, 2 * workers):
             if isinstance(future.exception(), BrokenExecutor):
@@ -136,7 +143,8 @@ def _attempt(task: Task, options: Namespace, jobs: list[Job]) -> list[Any]:
     return outcomes
 
 
-def _start_worker() -> None:
+def _start_worker(threads: int) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # or each worker's PyTorch would take every core
     prepare_terminal()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -31,9 +31,9 @@ def make_folders(jobs: list[Job], options: Namespace) -> None:
         folder.mkdir(parents=True, exist_ok=True)
 
 
-def label_all(jobs: list[Job], task: Task, options: Namespace) -> Results:
+def label_all(jobs: list[Job], task: Task, options: Namespace, forks: bool = True) -> Results:
     results = {}
-    for job, outcome in _run(jobs, task, options):
+    for job, outcome in _run(jobs, task, options, forks):
         results[job.image] = outcome
         record(job, isinstance(outcome, Failure))
         if isinstance(outcome, Failure) and not needs_table(outcome):
@@ -64,7 +64,7 @@ def summarise(results: Results, jobs: list[Job], problems: list[str], verb: str,
     return 1 if failed else 0
 
 
-def _run(jobs: list[Job], task: Task, options: Namespace) -> Iterable[Result]:
-    results = (run_on_cluster if options.scheduler else run_locally)(jobs, options, task)
+def _run(jobs: list[Job], task: Task, options: Namespace, forks: bool = True) -> Iterable[Result]:
+    results = run_on_cluster(jobs, options, task) if options.scheduler else run_locally(jobs, options, task, forks)
     pause = 0.1 if sys.stderr.isatty() else 10  # a log keeps every redraw
     return _Progress(results, total=len(jobs), unit="image", mininterval=pause)

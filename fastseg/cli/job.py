@@ -14,11 +14,13 @@ import fastseg
 from ..io.formats import read_header
 from ..io.labels import distinct
 from ..io.scribbles.naming import Naming
-from ..methods import method_class
+from ..methods import DEFAULT, method_class
 from ..palette import BLACK, WHITE
 from .messages import say_compiling
 from .outputs import check_outputs, check_volume_outputs, write_outputs
 from .reading import label_boxes, read_mask, read_pair, read_regions, read_rough
+
+_SETTINGS = "steepness", "alpha", "kernel_width", "model", "device"  # of some method, with options of their own
 
 
 @dataclass(frozen=True)
@@ -96,12 +98,12 @@ def announcing() -> AbstractContextManager[None]:
 
 
 def choose_method(options: Namespace) -> Any:
-    kind = method_class(options.method)
-    known = [name for name, setting in signature(kind).parameters.items() if isinstance(setting.default, float)]
-    settings = {name: getattr(options, name) for name in ("steepness", "alpha", "kernel_width")}
-    settings = {name: value for name, value in settings.items() if value is not None} | dict(options.weight)
+    name, given = options.method or DEFAULT, vars(options)
+    kind = method_class(name)
+    settings = {setting: given[setting] for setting in _SETTINGS if given.get(setting) is not None}
+    settings |= dict(given.get("weight", ()))
+    parameters = signature(kind).parameters
+    known = [setting for setting, own in parameters.items() if isinstance(own.default, float) or setting in _SETTINGS]
     if unknown := settings.keys() - known:
-        raise ValueError(
-            f"--method {options.method} has no setting {min(unknown)}; it has {', '.join(known) or 'none'}"
-        )
+        raise ValueError(f"--method {name} has no setting {min(unknown)}; it has {', '.join(known) or 'none'}")
     return kind(**settings)

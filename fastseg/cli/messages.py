@@ -13,7 +13,7 @@ def prepare_terminal() -> None:
     """Let any file name be printed, and keep decoders from adding their own lines to ours."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    for library in ("tifffile", "nibabel", "imagecodecs", "distributed", "distributed.client"):
+    for library in ("tifffile", "nibabel", "imagecodecs", "distributed", "distributed.client", "huggingface_hub"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="PIL")
 

@@ -1,6 +1,7 @@
 """The command's arguments and help."""
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
@@ -98,6 +99,10 @@ def _add_edit(parser: ArgumentParser) -> None:
     )
     add("--prior-label", type=values.label, metavar="LABEL", help="the label of all that they show (a mask's is 1)")
     add("--background", type=values.count, metavar="LABEL", help="the background's label, if the rough masks have one")
+    add(
+        "--method", choices=METHODS, type=str.lower, help=f"default: {DEFAULT}, or the one that an image was begun with"
+    )
+    _add_backbone(add)
     add("--port", type=values.port, default=0, metavar="N", help="default: any that is free")
     add("--no-browser", dest="browser", action="store_false", help="only print the address")
 
@@ -227,3 +232,9 @@ def _add_segmentation(parser: ArgumentParser, path: str) -> None:
         metavar="TERM=X",
         help="fused: the weight of a term, a field of fastseg.Fused; repeatable",
     )
+    _add_backbone(add)
+
+
+def _add_backbone(add: Callable[..., object]) -> None:
+    add("--model", metavar="NAME|DIR", help="semantic: where DINOv2-small is (default: the Hugging Face hub)")
+    add("--device", metavar="NAME", help="semantic: such as cpu or cuda:1 (default: a GPU if there is one)")
