@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
+import numpy as np
 
 from ..checks import check_label
 from ..editing.names import named_background
@@ -18,15 +19,19 @@ from ..frontends.standalone.album import list_items
 from ..frontends.standalone.server import Server
 from ..frontends.standalone.workspace import Workspace
 from ..io.output import DRAFT_PREFIX, replacing, same_file
-from .job import announcing
+from .job import announcing, choose_method
 from .messages import describe, say, warn
 
 _DEMO = Path("fastseg-demo", "photo.png")
+_BLANK = np.zeros((1, 8, 8, 1), np.uint16)
 _LAST_LABEL = 2**16 - 1
 """That of the background, unless the user says otherwise. It leaves the classes to count from 1."""
 
 
 def run(options: Namespace) -> int:
+    method = choose_method(options)
+    with announcing():
+        method.survey(_BLANK, (1, 1, 1))  # a model that cannot be had would fail every image
     source = Path(options.images or _demo_photo()).absolute()
     source = source.resolve() if source.name == ".." else source
     items, passed_over = list_items(source, options.prior)
@@ -39,7 +44,8 @@ def run(options: Namespace) -> int:
         check_label("--prior-label", options.prior_label)
 
     with _claimed(folder):
-        workspace = Workspace(items, folder, _project(folder, options), options.prior_label)
+        project = _project(folder, options)
+        workspace = Workspace(items, folder, project, options.prior_label, method if options.method else None)
         server = Server(workspace, options.port)
         _open_first(workspace)
         if threading.current_thread() is threading.main_thread():

@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from ...editing.names import chosen_names, labels_in
 from ...editing.opening import new_session, resumed_session, subject_of
 from ...editing.project import Project, write_project
 from ...editing.session import Session
+from ...methods.base import Method
 from ...startup import warm_up_for
 from ..browser.desk import Desk, Message, Reply, explain, saving_news
 from . import outputs
@@ -31,12 +33,25 @@ class _Open:
 
 
 class Workspace:
-    """One thread at a time calls `answer`. `announce` is given news for every view, on any thread."""
+    """One thread at a time calls `answer`. `announce` is given news for every view, on any thread.
 
-    def __init__(self, items: list[Item], folder: Path, project: Project, prior_label: int | None = None) -> None:
+    A `method` overrules the one that an image was saved with.
+    """
+
+    def __init__(
+        self,
+        items: list[Item],
+        folder: Path,
+        project: Project,
+        prior_label: int | None = None,
+        method: Method | None = None,
+    ) -> None:
         self.items, self.folder = items, folder
         self.announce: Callable[[Message], None] = lambda news: None
         self._project, self._prior_label = project, prior_label
+        self._options = {} if method is None else {"method": method}
+        self._ahead: dict[int, Future[_Open]] = {}  # the next image, where preparing it is slow
+        self._loader = ThreadPoolExecutor(1)
         self._written: Project | None = None
         self._open: dict[int, _Open] = {}  # the latest last
         self._mutex = threading.Lock()  # for those three, which saving reads
@@ -71,7 +86,8 @@ class Workspace:
         self._autosave.flush()
 
     def _turn_to(self, index: int) -> None:
-        opened = self._open.get(index) or self._load(self.items[index])
+        ahead = self._ahead.pop(index, None)
+        opened = self._open.get(index) or (ahead.result() if ahead else self._load(self.items[index]))
         session = opened.desk.session
         with session.mutex:
             session.share_names(self._project.names)
@@ -81,10 +97,19 @@ class Workspace:
             self._project.colors = opened.desk.colors = self._project.colors or opened.desk.colors
         self._autosave.touch()
         self._close_oldest()
+        if session.canvas.scene.survey is not None:
+            self._look_ahead(index + 1)
+
+    def _look_ahead(self, index: int) -> None:
+        """Prepare an image while the user works on the one before it."""
+        if index < len(self.items) and index not in self._open and index not in self._ahead:
+            for earlier in self._ahead.values():
+                earlier.cancel()
+            self._ahead = {index: self._loader.submit(self._load, self.items[index])}
 
     def _load(self, item: Item) -> _Open:
         project, saved = self._project, self._saved_path(item)
-        subject = subject_of(item.image, {})
+        subject = subject_of(item.image, self._options)
         if saved.exists():
             session = resumed_session(subject, saved, dict)
             own = {label: name for label, name in _class_names(session).items() if label not in project.names}
