@@ -1,6 +1,7 @@
 """Paint with the mouse in a real napari. With SCREENSHOTS set to a folder, pictures of it are left there."""
 
 import os
+import sys
 from pathlib import Path
 
 import napari
@@ -178,3 +179,17 @@ def test_what_cannot_be_segmented_is_said(user, image, cause):
     user.panel.start.native.click()
     user.wait_until_ready()
     assert cause in user.panel.status.value
+
+
+def test_another_method_is_prepared_aside_or_says_what_it_lacks(user, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    user.viewer.add_image(IMAGE)
+    user.start()
+    user.drag(1, [(50, 45), (60, 55), (70, 60)])
+    user.panel.method.value = "semantic"
+    assert "Preparing" in user.panel.status.value
+    user.wait_until_ready()
+    assert "[semantic]" in user.panel.status.value
+    user.panel.method.value = "atp"
+    user.wait_until_ready()
+    assert_array_equal(user.result.data, fastseg.segment(IMAGE, user.scribbles.data, method="atp"))

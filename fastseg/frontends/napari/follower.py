@@ -24,11 +24,13 @@ def pixel_shape(image: Any) -> tuple[int, ...]:
     return shape
 
 
-def session_for(image: Any, scribbles: Any, background: int | None, is_alike: bool) -> Session:
+def session_for(image: Any, scribbles: Any, background: int | None, method: str, is_alike: bool) -> Session:
     """From an Image layer and a Labels layer. It is slow, and may run on any thread."""
     pixels = np.asarray(image.data[0] if image.multiscale else image.data)
     options = {"channel_axis": -1 if image.rgb else None, "spacing": np.abs(image.scale), "background": background}
-    session = new_session(subject_of(pixels, options | {"alike": is_alike}), np.asarray(scribbles.data))
+    session = new_session(
+        subject_of(pixels, options | {"method": method, "alike": is_alike}), np.asarray(scribbles.data)
+    )
     warm_up_for(session.canvas)
     return session
 

@@ -11,11 +11,13 @@ from napari.qt.threading import create_worker
 from qtpy.QtCore import Qt
 
 from ...editing.session import Session
+from ...methods import DEFAULT, METHODS
 from .follower import Follower, pixel_shape, session_for
 
 _GEOMETRY = "scale", "translate", "rotate", "shear", "affine", "units"
 _NEW = "New layer"
 _MODES = [("This object", False), ("All alike", True)]
+_METHOD_HELP = "semantic knows whole objects in photos, and needs the extra of that name."
 _BACKGROUND_HELP = "The background's label, if every other label is an object. With 0, no label is special."
 
 
@@ -27,19 +29,21 @@ class Panel(Container):
         self.image = ComboBox(label="Image", choices=lambda _: self._layers(Image))
         self.scribbles = ComboBox(label="Scribbles", choices=lambda _: [(_NEW, _NEW), *self._layers(Labels)])
         self.background = SpinBox(label="Background", max=2**16 - 1, tooltip=_BACKGROUND_HELP)
+        self.method = ComboBox(label="Method", choices=list(METHODS), value=DEFAULT, tooltip=_METHOD_HELP)
         self.alike = RadioButtons(label="A stroke finds", choices=_MODES, value=False, orientation="horizontal")
         self.start = PushButton(text="Start")
         self.resolve = PushButton(text="Solve afresh", enabled=False)
         self.status = Label(value="Choose an image, and press Start.")
         self.status.native.setWordWrap(True)
         self.status.native.setTextFormat(Qt.TextFormat.PlainText)  # It may quote a layer's name.
-        settings = [self.image, self.scribbles, self.background, self.alike]
+        settings = [self.image, self.scribbles, self.background, self.method, self.alike]
         super().__init__(widgets=[*settings, self.start, self.resolve, self.status])
         self.native.layout().addStretch()
         self.start.clicked.connect(self._start)
         self.resolve.clicked.connect(self._resolve)
         self.alike.changed.connect(self._switch)
         self.background.changed.connect(self._restart)
+        self.method.changed.connect(self._restart)
         viewer.layers.events.removed.connect(self._on_removed)
 
     def _layers(self, kind: type[Layer]) -> list[tuple[str, Any]]:
@@ -98,7 +102,7 @@ class Panel(Container):
             emitter.connect(self._restart)
         self._say("Preparing… The first time on a computer, this takes about a minute.")
         callbacks: Any = {"returned": partial(self._follow, layers), "errored": self._say}
-        settings = self.background.value or None, self.alike.value
+        settings = self.background.value or None, self.method.value, self.alike.value
         create_worker(session_for, image, scribbles, *settings, _connect=callbacks)
 
     def _follow(self, layers: list[Any], session: Session) -> None:
