@@ -33,6 +33,10 @@ class Album:
         self._photos = [path for path in paths if not path.name.startswith(_MICROGRAPH)]
         self._micrographs = [path for path in paths if path.name.startswith(_MICROGRAPH)]
 
+    @property
+    def photo_count(self) -> int:
+        return len(self._photos)
+
     def photo(self, chance: Chance) -> Picture:
         """A photo or a crop of it, around an object that fills anything from a speck to half of it."""
         return self._around(chance, *self._with_object(chance))
