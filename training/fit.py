@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import ceil
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,6 +65,9 @@ class Stage:
     def fits(self, kind: str) -> bool:
         return kind in self.kinds if self.kinds else kind not in REVISES
 
+    def scaled(self, effort: float) -> "Stage":
+        return replace(self, pictures=ceil(effort * self.pictures), steps=ceil(effort * self.steps))
+
     def rate_at(self, step: int) -> float:
         left = 1 - step / (self.rounds * self.steps)
         return self.rate * min((step + 1) / _WARM_UP, 1, left / _COOLING)
@@ -88,11 +92,11 @@ From them start the ones that revise drafts.
 """
 
 
-def fit(folder: Path, stages: Sequence[Stage], seed: int) -> dict[str, Array]:
+def fit(folder: Path, effort: float, seed: int) -> dict[str, Array]:
     """The default method's matrices, from the pictures in `folder` and generated scenes."""
     source, matrices = Fresh(Album(folder)), fresh_matrices(Chance(seed))
-    for index, stage in enumerate(stages):
-        matrices = fit_stage(source, stage, seed * len(stages) + index, _started(matrices, stage.kinds))
+    for index, stage in enumerate(STAGES):
+        matrices = fit_stage(source, stage.scaled(effort), seed * len(STAGES) + index, _started(matrices, stage.kinds))
     return matrices
 
 
@@ -158,13 +162,17 @@ def _tied_name(name: str) -> str:
 
 def fresh_matrices(chance: Chance) -> dict[str, Array]:
     """The same for all kinds of task."""
-    shared: dict[str, Array] = {}
-    for name, (inputs, has_offset) in {_tied_name(name): form for name, form in MATRICES.items()}.items():
-        gain = _GAINS.get(name.split(": ")[-1].split()[0], 1)
-        shared[name] = chance.noise((inputs + has_offset, LANES)) * np.float32(gain / inputs**0.5)
-        # Costs start at many scales, so that some lanes spread near and some far.
-        shared[name][inputs:] = np.linspace(0, -4, LANES) if name == "cost" else 0
+    forms = {_tied_name(name): form for name, form in MATRICES.items()}
+    shared = {name: fresh_matrix(chance, name, *form) for name, form in forms.items()}
     return {name: shared[_tied_name(name)] for name in MATRICES}
+
+
+def fresh_matrix(chance: Chance, name: str, inputs: int, has_offset: bool) -> Array:
+    gain = _GAINS.get(name.split(": ")[-1].split()[0], 1)
+    matrix = chance.noise((inputs + has_offset, LANES)) * np.float32(gain / inputs**0.5)
+    # Costs start at many scales, so that some lanes spread near and some far.
+    matrix[inputs:] = np.linspace(0, -4, LANES) if name == "cost" else 0
+    return matrix
 
 
 def _work_of(lesson: Lesson) -> float:

@@ -71,8 +71,10 @@ def prior_lessons(chance: Chance, source: Source, matrices: Matrices) -> list[Le
 def _as_seen(task: Task, canvas: fastseg.Canvas) -> Task:
     """The task with only as much of its truth as the method was shown."""
     boxes: BoxMap = {label: (box,) for label, box in task.boxes.items()}
-    window = canvas.scene.method.for_close_ups and window_for(canvas.scene.plan(), canvas.prior, task.scribbles, boxes)
-    return task if window is None else replace(task, truth=task.truth[window[-task.truth.ndim :]])
+    window = window_for(canvas.scene.plan(), canvas.prior, task.scribbles, boxes)
+    if window is None or canvas.scene.method.for_close_ups is None:
+        return task
+    return replace(task, truth=task.truth[window[-task.truth.ndim :]])
 
 
 def stroke_lessons(chance: Chance, source: Source, matrices: Matrices) -> list[Lesson]:
