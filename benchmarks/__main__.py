@@ -20,6 +20,7 @@ from .load import load
 from .mattes import mattes
 from .measure import python
 from .report import ROOT, duration, machine, publish, table
+from .semantic import semantic
 from .sizes import sizes
 from .speed import speed
 from .trials import Trials
@@ -45,6 +46,7 @@ WITH_DATA: dict[str, Callable[[Trials], str]] = {
     "comparison": comparison,
     "fields": fields,
     "editing": editing,
+    "semantic": semantic,
     "accuracy": accuracy,
     "terms": terms,
     "classes": classes,
@@ -61,6 +63,7 @@ WITHOUT_DATA: dict[str, Callable[[Trials], str]] = {
     "widget": partial(script, "widget"),
 }
 SECTIONS = WITH_DATA | WITHOUT_DATA
+NEEDS = {"widget": "playwright", "semantic": "transformers"}
 
 
 def main() -> None:
@@ -82,7 +85,7 @@ def main() -> None:
     page = options.docs / "benchmarks.md"
     publish(page, "machine", machine())
     trials = Trials(options.data, options.limit, options.patience, options.docs)
-    runnable = [name for name in available if name != "widget" or find_spec("playwright")]
+    runnable = [name for name in available if name not in NEEDS or find_spec(NEEDS[name])]
     note = "" if options.data else "\n\nMeasured on built-in and generated images."
     note += f"\n\nAt most {options.limit} cases of each set." if options.limit else ""
     for name in options.sections or runnable:
