@@ -101,7 +101,7 @@ def test_a_stroke_inside_its_own_label_asks_the_method_nothing(monkeypatch):
     assert_array_equal(canvas.labels, labels)
 
 
-@pytest.mark.parametrize("method", scenes.METHODS)
+@pytest.mark.parametrize("method", scenes.PHOTO_METHODS)
 def test_a_click_adds_a_second_object_and_erasing_it_takes_that_away(method):
     truth = scenes.disc((150, 200), (75, 55), 35) + 2 * scenes.disc((150, 200), (70, 145), 28)
     canvas = fastseg.Canvas(scenes.paint(truth > 0, [60, 200]), method=method, background=1)

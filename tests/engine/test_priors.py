@@ -17,7 +17,7 @@ def rough(mask, step=6):
     ]
 
 
-@pytest.mark.parametrize("method", scenes.METHODS)
+@pytest.mark.parametrize("method", scenes.PHOTO_METHODS)
 @pytest.mark.parametrize(
     "prior",
     [

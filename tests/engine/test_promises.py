@@ -13,7 +13,7 @@ import fastseg
 from fastseg.compiling import threads
 from fastseg.regions.levels import to_levels
 
-every_method = pytest.mark.parametrize("method", scenes.METHODS)
+every_method = pytest.mark.parametrize("method", scenes.PHOTO_METHODS)
 
 
 @every_method

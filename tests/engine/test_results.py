@@ -13,10 +13,11 @@ import fastseg
 from fastseg.methods.fused import TERMS
 
 every_method = pytest.mark.parametrize("method", scenes.METHODS)
+every_photo_method = pytest.mark.parametrize("method", scenes.PHOTO_METHODS)
 GREEN, RED = (60, 90, 60), (220, 60, 40)
 
 
-@every_method
+@every_photo_method
 @pytest.mark.parametrize("regions", [None, 100, "pixels"])
 def test_three_labels(method, regions):
     image, scribbles, truth = scenes.two_discs()
@@ -57,7 +58,7 @@ def test_noise_does_not_crumble_the_default_regions():
     assert noisy == pytest.approx(flat, rel=0.2)
 
 
-@every_method
+@every_photo_method
 def test_own_regions_are_taken_as_they_are(method):
     image, scribbles, truth = scenes.two_discs()
     own = truth * np.int64(-1000) + (np.arange(200) // 20) % 7
@@ -193,7 +194,7 @@ def test_a_box_in_a_volume():
     assert iou(fastseg.segment(paint(truth, [60, 160]), boxes={4: (4, 9, 14, 36, 41, 46)}) == 4, truth) > 0.97
 
 
-@every_method
+@every_photo_method
 @pytest.mark.parametrize("gap", [1, 9])
 def test_masks_keep_islands_apart_and_hide_what_is_outside(method, gap):
     image, scribbles = scenes.photo()
@@ -207,7 +208,7 @@ def test_masks_keep_islands_apart_and_hide_what_is_outside(method, gap):
     assert_array_equal(fastseg.segment(hidden, np.where(mask, scribbles, 9), method=method, mask=mask), labels)
 
 
-@every_method
+@every_photo_method
 def test_scores_fall_where_the_result_errs(method):
     _, scribbles, truth = scenes.two_discs()
     segmenter = fastseg.Segmenter(paint(truth, [0, 100, 125, 75], noise=22), method=method)
@@ -263,7 +264,7 @@ def test_lgc_converges_or_says_so(monkeypatch, recwarn):
         fastseg.segment(image, scribbles, method="lgc")
 
 
-@every_method
+@every_photo_method
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("regions", [None, 9, "pixels"])
 def test_a_mask_that_holds_no_pixel_gives_zeros(method, regions):

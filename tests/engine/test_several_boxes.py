@@ -10,7 +10,7 @@ IMAGE, _, TRUTH = scenes.cells(across=6, radii=(12, 20))
 BOXES = [(y.start - 3, x.start - 3, y.stop + 3, x.stop + 3) for y, x in ndimage.find_objects(TRUTH)[1:]]
 
 
-@pytest.mark.parametrize("method", scenes.METHODS)
+@pytest.mark.parametrize("method", scenes.PHOTO_METHODS)
 def test_a_label_is_found_in_each_of_its_boxes_and_nowhere_else(method):
     segmenter, boxes = (
         fastseg.Segmenter(IMAGE, method=method, regions=4000 if method == "lgc" else None),
