@@ -171,6 +171,12 @@ def _spread(rows: Array, costs: Array, pace: Array, ends: Array, start: int, sto
 
 @kernel
 def _rivals(rows: Array, out: Array) -> None:
+    if len(rows) == 2:  # the usual case, and several times as quick
+        for slot in range(2):
+            own, other = out[slot], rows[1 - slot]
+            for node in range(len(own)):
+                store(own[node], load(other[node]))
+        return
     for node in range(rows.shape[1]):
         earlier = later = every(-np.inf)
         for slot in range(len(rows)):

@@ -65,7 +65,7 @@ def _compare(block: Array, samples: Array, weights: Array, out: Array) -> None:
         own = samples[at]
         far = every(1) + _squared(z, own[0]) + _squared(y, own[1]) + _squared(x, own[2])
         unlike = every(1) + _squared(a, own[3]) + _squared(b, own[4]) + _squared(c, own[5]) + _squared(d, own[6])
-        for row in range(PLACE + LEAST_LOOKS, len(block)):
+        for row in range(u64(PLACE + LEAST_LOOKS), u64(len(block))):
             unlike = unlike + _squared(load(block[row]), own[row])
         unlike = smaller(unlike, every(_MOST_SQUARE))
         both = every(1) / (unlike * far)  # one division serves the two
@@ -106,9 +106,13 @@ def _resemblance(
             last = i64(first_owned[label + 1])
             for first in range(first_owned[label], last, LANES):
                 regions = owned[first : min(first + LANES, last)]
-                for row in range(len(points)):
-                    for lane in range(len(regions)):
-                        block[row, lane] = points[row, regions[lane]] * scales[row]
+                if regions[-1] - regions[0] == LANES - 1 == len(regions) - 1:  # a run, as with few labels
+                    for row in range(len(points)):
+                        store(block[row], load(points[row][regions[0] : regions[0] + LANES]) * every(scales[row]))
+                else:
+                    for row in range(len(points)):
+                        for lane in range(len(regions)):
+                            block[row, lane] = points[row, regions[lane]] * scales[row]
                 _compare(block, samples[low:high], weights[low:high], out)
                 for measure in range(MEASURES):
                     for lane in range(len(regions)):
