@@ -18,7 +18,8 @@ HEAD = "head: "
 """How the names of the head's weights start. The others are the network's."""
 
 _MOST_CHANNELS = 3
-_TUNING = Weights()
+# The network knows where an object ends, so the band follows colour less. A small photo has time for more regions.
+_TUNING = Weights(photo_regions=1.15, band_falloff=0.5, band_sharpness=0.001)
 _HOW_TO_INSTALL = (
     "method 'semantic' needs PyTorch and transformers: run `pip install torch transformers`, or "
     "`pip install '.[semantic]'` in fastseg's folder. For PyTorch's CPU build, which is gigabytes smaller, first run "
