@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import wait
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -227,6 +228,17 @@ def test_the_editor_prepares_the_next_image_aside(files, tmp_path, runs):
         assert session.canvas.labels[160, 220] == 1
     workspace.flush()
     assert [thread is threading.current_thread() for thread in runs] == [True, False, False]
-    again = Workspace(items, tmp_path, Project(255))
-    assert again.desk(2).session.canvas.scene.method == fastseg.Semantic()
-    again.flush()
+
+
+def test_work_that_was_prepared_aside_keeps_its_method_and_its_classes(files, tmp_path):
+    items, _ = list_items(tmp_path / "photos", None)
+    for item, label in zip(items, (1, 2), strict=False):
+        canvas = fastseg.Canvas(PHOTO, CLICK // 2 * label, method="semantic", background=255, names={label: item.key})
+        canvas.save(tmp_path / f"{item.key}.npz")
+    workspace = Workspace(items, tmp_path, Project(255))
+    first = workspace.desk(0).session
+    wait(workspace._ahead.values())
+    first.stroke([(30, 30)], 255, 2, 0, False)
+    second = workspace.desk(1).session
+    assert (second.canvas.scene.method, second.names[2]) == (fastseg.Semantic(), items[1].key)
+    workspace.flush()

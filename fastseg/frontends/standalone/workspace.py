@@ -86,8 +86,7 @@ class Workspace:
         self._autosave.flush()
 
     def _turn_to(self, index: int) -> None:
-        ahead = self._ahead.pop(index, None)
-        opened = self._open.get(index) or (ahead.result() if ahead else self._load(self.items[index]))
+        opened = self._open.get(index) or self._open_anew(index)
         session = opened.desk.session
         with session.mutex:
             session.share_names(self._project.names)
@@ -99,6 +98,17 @@ class Workspace:
         self._close_oldest()
         if session.canvas.scene.survey is not None:
             self._look_ahead(index + 1)
+
+    def _open_anew(self, index: int) -> _Open:
+        """Saved work brings along the classes that the project lacks."""
+        ahead = self._ahead.pop(index, None)
+        opened = ahead.result() if ahead else self._load(self.items[index])
+        if opened.saved_version is not None:
+            session, project = opened.desk.session, self._project
+            own = {label: name for label, name in _class_names(session).items() if label not in project.names}
+            with self._mutex:
+                project.names = project.names | {label: name for label, name in own.items() if session.uses(label)}
+        return opened
 
     def _look_ahead(self, index: int) -> None:
         """Prepare an image while the user works on the one before it."""
@@ -112,9 +122,6 @@ class Workspace:
         subject = subject_of(item.image, self._options)
         if saved.exists():
             session = resumed_session(subject, saved, dict)
-            own = {label: name for label, name in _class_names(session).items() if label not in project.names}
-            with self._mutex:
-                project.names = project.names | {label: name for label, name in own.items() if session.uses(label)}
         else:
             subject.options["background"] = project.background
             prior = rough_mask(item, self._prior_label, project.background)
