@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Collection, Iterable
@@ -13,8 +14,10 @@ def prepare_terminal() -> None:
     """Let any file name be printed, and keep decoders from adding their own lines to ours."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    for library in ("tifffile", "nibabel", "imagecodecs", "distributed", "distributed.client", "huggingface_hub"):
+    for library in ("tifffile", "nibabel", "imagecodecs", "distributed", "distributed.client"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
+    for library in ("HF_HUB", "TRANSFORMERS"):  # which set their own levels when they are imported
+        os.environ.setdefault(f"{library}_VERBOSITY", "error")
     warnings.filterwarnings("ignore", module="PIL")
 
 
