@@ -1,9 +1,12 @@
 """The semantic method beside the default and SAM. Each photo goes to all three in turn, so their times compare."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import skimage.data
+from scipy import ndimage
 
 import fastseg
 from fastseg.arrays import Array
@@ -45,7 +48,7 @@ class _Timed:
 def semantic(trials: Trials) -> str:
     scores: Scores = defaultdict(lambda: defaultdict(list))
     times: Times = defaultdict(list)
-    fastseg.Segmenter(np.eye(64), method="semantic")  # loads the model
+    _draw_example(trials.docs / "images")  # which also loads the model
     for name in PHOTOS:
         for case in load(trials.data, name, limit=trials.limit):
             _on_photo(name, case, _other_prompts(trials, name, case), scores, times)
@@ -55,6 +58,17 @@ def semantic(trials: Trials) -> str:
                 labels = fastseg.segment(case.image, case.scribbles, method=method, background=background)
                 scores["its strokes", name][contestant].append(score(labels, case.truth))
     return f"{_score_table(scores)}\n\n{_time_table(times)}"
+
+
+def _draw_example(folder: Path) -> None:
+    """That of docs/semantic.md."""
+    image = skimage.data.astronaut()
+    click = np.zeros(image.shape[:2], np.uint8)
+    click[330:335, 180:185] = 1  # blue, on an orange suit
+    shown = ndimage.maximum_filter(click, 7)
+    for method in METHODS.values():
+        labels = fastseg.segment(image, click, method=method)
+        fastseg.write_overlay(folder / f"click-{method}.jpg", image, labels, scribbles=shown)
 
 
 def _other_prompts(trials: Trials, name: str, case: Case) -> dict[str, dict[str, Any]]:

@@ -20,6 +20,8 @@ def test_page(page, tmp_path, monkeypatch):
     text, namespace = page.read_text(encoding="utf-8"), {}
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
         assert (page.parent / target).exists(), target
+    if page.stem == "semantic":
+        pytest.importorskip("fastseg.methods.semantic.loading")
     monkeypatch.chdir(tmp_path)
     for block in EXAMPLES.findall(text):
         exec(compile(block, str(page), "exec"), namespace)
