@@ -49,12 +49,13 @@ class Sam:
         )
 
     def from_strokes(self, scribbles: Array) -> Array:
-        clicks = []
-        for label in (OBJECT, BACKGROUND):
-            marked = np.argwhere(scribbles == label)
-            picks = (np.arange(POINTS_ON_STROKES) + 0.5) * len(marked) / POINTS_ON_STROKES
-            clicks += [(point, label) for point in marked[picks.astype(int)]]
-        return self._decode(**self._points(clicks), multimask_output=False)[0]
+        """Points along them, as clicks of each label by turns. That serves it better than all of them at once."""
+        self._clicks, self._logits = [], None
+        for share in (np.arange(POINTS_ON_STROKES) + 0.5) / POINTS_ON_STROKES:
+            for label in (OBJECT, BACKGROUND):
+                marked = np.argwhere(scribbles == label)
+                self.stroke([marked[int(share * len(marked))]], label, 0)
+        return self.labels
 
     def from_box(self, box: Box) -> Array:
         corners = np.reshape(box, (2, 2)) * self._scale

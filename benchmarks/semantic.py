@@ -1,6 +1,7 @@
 """The semantic method beside the default and SAM. Each photo goes to all three in turn, so their times compare."""
 
 from collections import defaultdict
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,8 @@ def semantic(trials: Trials) -> str:
             for contestant, method in METHODS.items():
                 labels = fastseg.segment(case.image, case.scribbles, method=method, background=background)
                 scores["its strokes", name][contestant].append(score(labels, case.truth))
-    return f"{_score_table(scores)}\n\n{_time_table(times)}"
+    versions = f"PyTorch {version('torch')}, transformers {version('transformers')}."
+    return "\n\n".join((_score_table(scores), _time_table(times), versions))
 
 
 def _draw_example(folder: Path) -> None:
@@ -109,7 +111,8 @@ def _on_photo(name: str, case: Case, prompts: dict[str, dict[str, Any]], scores:
             scores[task, name][SAM].append(iou(sam.from_box(given["boxes"][OBJECT]), case.truth))
 
     times["`Segmenter(image)`, against the encoder"].append((preparing, sam.encoding_time))
-    times["The first click on a `Canvas`"].append((clicked.times[0], clicks[0]))
+    times["A click on a `Canvas`, on average"].append((np.mean(clicked.times), np.mean(clicks)))
+    times["The first click"].append((clicked.times[0], clicks[0]))
     times["A later click"].append((np.median(clicked.times[1:]), np.median(clicks[1:])))
     times["`Segmenter.segment`, from all the clicks"].append((afresh, np.median(clicks)))
 
