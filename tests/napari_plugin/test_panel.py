@@ -190,6 +190,7 @@ def test_another_method_is_prepared_aside_or_says_what_it_lacks(user, monkeypatc
     assert "Preparing" in user.panel.status.value
     user.wait_until_ready()
     assert "[semantic]" in user.panel.status.value
+    monkeypatch.undo()
     user.panel.method.value = "atp"
     user.wait_until_ready()
     assert_array_equal(user.result.data, fastseg.segment(IMAGE, user.scribbles.data, method="atp"))

@@ -7,8 +7,8 @@ import napari
 import numpy as np
 from magicgui.widgets import ComboBox, Container, Label, PushButton, RadioButtons, SpinBox
 from napari.layers import Image, Labels, Layer
-from napari.qt.threading import create_worker
 from qtpy.QtCore import Qt
+from superqt.utils import create_worker  # napari's wrapper of it raises a TypeError when the work fails
 
 from ...editing.session import Session
 from ...methods import DEFAULT, METHODS
