@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from albums import make_album
 from numpy.testing import assert_allclose
+from skimage import data
 
 import fastseg
 from fastseg.methods.fused.network import fitted_matrices, read_fitted
@@ -24,10 +25,12 @@ SHIPPED = read_fitted("fastseg.methods.semantic")
 def test_the_network_starts_as_the_default():
     head = {name: own for name, own in SHIPPED.items() if name.startswith(HEAD)}
     method = fastseg.Semantic(matrices=head | network.widened(fitted_matrices(), Chance(0)))
-    task = easy.touching(Chance(1))
-    ours, theirs = (fastseg.Segmenter(task.picture.image, method=own) for own in (method, "fused"))
+    default = fastseg.Fused(weights=method.tuning)
+    ours, theirs = (fastseg.Segmenter(data.coffee(), method=own) for own in (method, default))
+    marks = np.zeros((400, 600), np.uint8)
+    marks[60:330, 290], marks[30:370, 570] = 3, 1
     for boxes in ({}, {2: (10, 10, 60, 60)}):
-        assert_allclose(ours.scores(task.scribbles, boxes=boxes), theirs.scores(task.scribbles, boxes=boxes), atol=1e-3)
+        assert_allclose(ours.scores(marks, boxes=boxes), theirs.scores(marks, boxes=boxes), atol=1e-3)
 
 
 def test_the_command_writes_weights_that_work(tmp_path):
