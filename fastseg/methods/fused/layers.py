@@ -148,25 +148,39 @@ def _dense(
 
 
 @helper
-def _offer(one: Array, other: Array, source: np.uint32, target: np.uint32, cost: Lanes) -> None:
-    a = larger(load(one[source]) - cost, load(one[target]))
-    b = larger(load(other[source]) - cost, load(other[target]))
-    store(one[target], a)
-    store(other[target], b)
+def _sweep_down(one: Array, other: Array, costs: Array, factor: Lanes, low: Array, high: Array) -> None:
+    for edge in range(u64(len(costs))):
+        source, target, cost = low[edge], high[edge], load(costs[edge]) * factor
+        a = larger(load(one[source]) - cost, load(one[target]))
+        b = larger(load(other[source]) - cost, load(other[target]))
+        store(one[target], a)
+        store(other[target], b)
+
+
+@helper
+def _sweep_up(one: Array, other: Array, costs: Array, factor: Lanes, low: Array, high: Array) -> None:
+    """Edges in a row share their target, which stays in registers for as long."""
+    edge = u64(len(costs))
+    while edge > 0:
+        target = low[edge - u64(1)]
+        a, b = load(one[target]), load(other[target])
+        while edge > 0 and low[edge - u64(1)] == target:
+            edge -= u64(1)
+            source, cost = high[edge], load(costs[edge]) * factor
+            a = larger(load(one[source]) - cost, a)
+            b = larger(load(other[source]) - cost, b)
+        store(one[target], a)
+        store(other[target], b)
 
 
 @kernel
 def _spread(rows: Array, costs: Array, pace: Array, ends: Array, start: int, stop: int) -> None:
-    low, high = ends[0], ends[1]
     factor = load(pace[0])
     # Each step waits for the one before, so two slots go side by side.
     for slot in range(start, stop, 2):
         one, other = rows[slot], rows[min(slot + 1, stop - 1)]
-        for edge in range(len(costs)):
-            _offer(one, other, low[edge], high[edge], load(costs[edge]) * factor)
-        for back in range(len(costs)):
-            last = u64(len(costs) - 1 - back)
-            _offer(one, other, high[last], low[last], load(costs[last]) * factor)
+        _sweep_down(one, other, costs, factor, ends[0], ends[1])
+        _sweep_up(one, other, costs, factor, ends[0], ends[1])
 
 
 @kernel
