@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import empty, f32, helper, i64, kernel, u64, zeros
-from ...compiling.lanes import LANES, Lanes, every, larger, load, smaller, store
+from ...compiling.lanes import LANES, Lanes, every, larger, load, load_at, smaller, store
 from ...compiling.threads import in_bands
 from ...graph.buckets import group_by
 
@@ -106,9 +106,10 @@ def _resemblance(
             last = i64(first_owned[label + 1])
             for first in range(first_owned[label], last, LANES):
                 regions = owned[first : min(first + LANES, last)]
-                if regions[-1] - regions[0] == LANES - 1 == len(regions) - 1:  # a run, as with few labels
+                is_run = len(regions) == LANES and regions[-1] - regions[0] == LANES - 1  # as with few labels
+                if is_run:
                     for row in range(len(points)):
-                        store(block[row], load(points[row][regions[0] : regions[0] + LANES]) * every(scales[row]))
+                        store(block[row], load_at(points[row], i64(regions[0])) * every(scales[row]))
                 else:
                     for row in range(len(points)):
                         for lane in range(len(regions)):
