@@ -30,8 +30,6 @@ _LAST_LABEL = 2**16 - 1
 
 def run(options: Namespace) -> int:
     method = choose_method(options)
-    with announcing():
-        method.survey(_BLANK, (1, 1, 1))  # a model that cannot be had would fail every image
     source = Path(options.images or _demo_photo()).absolute()
     source = source.resolve() if source.name == ".." else source
     items, passed_over = list_items(source, options.prior)
@@ -42,6 +40,8 @@ def run(options: Namespace) -> int:
         raise ValueError(f"cannot save in {folder}: that would mix with the inputs; choose another -o")
     if options.prior_label is not None:
         check_label("--prior-label", options.prior_label)
+    with announcing():
+        method.survey(_BLANK, (1, 1, 1))  # a model that cannot be had would fail every image
 
     with _claimed(folder):
         project = _project(folder, options)
