@@ -46,6 +46,11 @@ _WITH_BOXES = 1.7  # times the work
 _MOST_WEIGHTS = 2**16
 
 
+def share_of_rate(step: int, steps: int, warm_up: int) -> float:
+    """It rises to 1 over the first steps, and falls to 0 by the last."""
+    return min((step + 1) / warm_up, 1, (1 - step / steps) / _COOLING)
+
+
 @dataclass(frozen=True)
 class Stage:
     """Every round adds lessons, whose users correct the network as it then is, and learns from all of the stage's."""
@@ -69,8 +74,7 @@ class Stage:
         return replace(self, pictures=ceil(effort * self.pictures), steps=ceil(effort * self.steps))
 
     def rate_at(self, step: int) -> float:
-        left = 1 - step / (self.rounds * self.steps)
-        return self.rate * min((step + 1) / _WARM_UP, 1, left / _COOLING)
+        return self.rate * share_of_rate(step, self.rounds * self.steps, _WARM_UP)
 
 
 # In a photo, a young network mostly leaves parts of an object out.

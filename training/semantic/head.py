@@ -17,7 +17,7 @@ from fastseg.methods.fused.meaning import DIMENSIONS
 from fastseg.methods.semantic.head import FINER, LAYERS, identities, survey_of
 
 from ..chance import Chance
-from ..fit import keep_to_one_core
+from ..fit import keep_to_one_core, share_of_rate
 from ..tasks import FIRST_OBJECT, GROUND, UNSCORED
 from .gallery import Gallery
 
@@ -25,7 +25,7 @@ _BATCH = 8  # pictures
 _ANCHORS = 24  # on each
 _MOST_OBJECTS = 12
 _LEAST_STEPS = 1.5  # of the survey, that an object must cover
-_RATE, _DECAY, _WARM_UP, _COOLING = 2e-3, 0.1, 30, 0.7
+_RATE, _DECAY, _WARM_UP = 2e-3, 0.1, 30
 _DROPPED = 0.15  # the share of the features
 _GAINS = {"features": 0.5, "fine": 0.1}  # at the start
 _NOT_A_PHOTO = 0.4  # times the odds
@@ -66,7 +66,7 @@ def _fit(gallery: Gallery, pictures: list[int], steps: int, chance: Chance) -> d
     layers = fresh_layers()
     optimiser = torch.optim.AdamW(layers.values(), _RATE, betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
     for step in trange(steps, mininterval=10):
-        optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / _WARM_UP, 1, (1 - step / steps) / _COOLING)
+        optimiser.param_groups[0]["lr"] = _RATE * share_of_rate(step, steps, _WARM_UP)
         for at in chance.choice(len(targets), _BATCH, p=odds / odds.sum()):
             kept = (torch.rand(LAYERS["features"][1]) > _DROPPED) / (1 - _DROPPED)
             thinned = layers | {"features": layers["features"] * kept}
