@@ -52,6 +52,11 @@ def load(data: Path, name: str, strokes: str = "scribbles", limit: int | None = 
     return cases
 
 
+def rough_mask(data: Path, name: str, case: Case) -> Array:
+    """The simulated one of a case in `data/name`, as probabilities."""
+    return read(data / name / "rough" / f"{case.name}.png") / np.float32(255)
+
+
 def _read_spacings(path: Path) -> dict[str, tuple[float, ...]]:
     rows = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
     return {row["id"]: tuple(float(row[axis]) for axis in "zyx") for row in rows}

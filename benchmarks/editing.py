@@ -12,7 +12,7 @@ import fastseg
 from fastseg.arrays import Array
 
 from . import datasets, peers
-from .datasets import BACKGROUND, OBJECT, Case, load, read
+from .datasets import BACKGROUND, OBJECT, Case, load, rough_mask
 from .measure import once, typical
 from .report import duration, figure, table
 from .scores import iou
@@ -77,7 +77,7 @@ def _rough_masks(trials: Trials) -> str:
     for name in ("berkeley", "coco"):
         scores, times = [], []
         for case in load(trials.data, name, limit=trials.limit):
-            chance = read(trials.data / name / "rough" / f"{case.name}.png") / np.float32(255)
+            chance = rough_mask(trials.data, name, case)
             snap = partial(fastseg.segment, case.image, prior={OBJECT: chance})
             solve, labels = peers.opencv_grabcut_rough(case, chance)
             times.append((typical(snap), once(solve)))

@@ -12,7 +12,7 @@ from scipy import ndimage
 import fastseg
 from fastseg.arrays import Array
 
-from .datasets import BACKGROUND, OBJECT, Case, load, read, tight_box
+from .datasets import BACKGROUND, OBJECT, Case, load, read, rough_mask, tight_box
 from .measure import once, timed
 from .report import duration, figure, table
 from .scores import dice, iou
@@ -75,12 +75,11 @@ def _draw_example(folder: Path) -> None:
 
 def _other_prompts(trials: Trials, name: str, case: Case) -> dict[str, dict[str, Any]]:
     """The arguments of `segment` for each task but clicks."""
-    folder = trials.data / name
     if not case.scribbles.any():
-        prior = read(folder / "rough" / f"{case.name}.png") / np.float32(255)
+        prior = rough_mask(trials.data, name, case)
         return {"a box": {"boxes": {OBJECT: tight_box(case.truth)}}, "a rough mask": {"prior": {OBJECT: prior}}}
     prompts = {"thin strokes": {"scribbles": case.scribbles}}
-    for path in folder.glob(f"scribbles-detailed/{case.name}.*"):
+    for path in trials.data.glob(f"{name}/scribbles-detailed/{case.name}.*"):
         prompts["detailed strokes"] = {"scribbles": read(path)}
     return prompts
 
