@@ -44,8 +44,12 @@ class Sam:
     def stroke(self, points: list[Any], label: int, radius: float) -> None:
         """A click. It goes with the earlier ones and the last mask."""
         self._clicks.append((points[0], label))
+        places = np.array([point for point, _ in self._clicks]) * self._scale
         self.labels, self._logits = self._decode(
-            **self._points(self._clicks), input_masks=self._logits, multimask_output=len(self._clicks) == 1
+            input_points=torch.tensor([[places[:, ::-1].tolist()]]),
+            input_labels=torch.tensor([[[int(own == OBJECT) for _, own in self._clicks]]]),
+            input_masks=self._logits,
+            multimask_output=len(self._clicks) == 1,
         )
 
     def from_strokes(self, scribbles: Array) -> Array:
@@ -60,13 +64,6 @@ class Sam:
     def from_box(self, box: Box) -> Array:
         corners = np.reshape(box, (2, 2)) * self._scale
         return self._decode(input_boxes=torch.tensor([[corners[:, ::-1].ravel().tolist()]]), multimask_output=False)[0]
-
-    def _points(self, clicks: list[tuple[Any, int]]) -> dict[str, torch.Tensor]:
-        places = np.array([point for point, _ in clicks]) * self._scale
-        return {
-            "input_points": torch.tensor([[places[:, ::-1].tolist()]]),
-            "input_labels": torch.tensor([[[int(label == OBJECT) for _, label in clicks]]]),
-        }
 
     @torch.inference_mode()
     def _decode(self, **prompts: Any) -> tuple[Array, torch.Tensor]:
