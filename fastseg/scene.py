@@ -17,13 +17,13 @@ from .prompts.form import Prompts
 from .prompts.gather import gather_prompts
 from .prompts.prior import Prior, Sketch, View, on_cells, sketch_of
 from .prompts.roster import Roster, roster_of
-from .prompts.runs import VALUE, marked_runs
 from .prompts.tally import count_marks
 from .regions.cells import Cells, cell_extent, pool_cells
 from .regions.counted import counted_slic
 from .regions.grid import Grid
 from .regions.partitions import drop_outside, given, overlay, single_cells
 from .regions.region_graph import Graph, check_region_count, region_graph
+from .regions.runs import VALUE, marked_runs
 from .regions.slic import slic
 from .regions.traits import with_traits
 

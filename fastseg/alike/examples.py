@@ -9,7 +9,7 @@ from ..arrays import Array, Shape, as_codes, read_only
 from ..checks import check_not_negative
 from ..compiling.jit import i64, kernel
 from ..limits import MAX_CLASSES
-from ..prompts.runs import FIRST, LENGTH, VALUE, marked_runs
+from ..regions.runs import FIRST, LENGTH, VALUE, marked_runs
 from .subject import Lesson
 
 _MARKS = 1536  # for all labels together

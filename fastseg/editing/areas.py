@@ -9,8 +9,8 @@ from ..checks import Box
 from ..compiling.jit import empty, helper, i64, kernel, u64
 from ..compiling.threads import in_bands
 from ..prompts.boxes import box_rows
-from ..prompts.runs import FIRST, LENGTH, OLD_VALUE, VALUE, collect_rows
 from ..regions.grid import Grid
+from ..regions.runs import FIRST, LENGTH, OLD_VALUE, VALUE, collect_rows
 from ..render.tiles import CLEAN, TILE
 
 NO_RUNS = np.empty((0, 3), np.int64)

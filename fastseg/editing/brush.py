@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, Shape, as_int64, as_volume
 from ..checks import as_numbers, check_weight
 from ..compiling.jit import helper, kernel
-from ..prompts.runs import FIRST, LENGTH, VALUE, collect_rows
+from ..regions.runs import FIRST, LENGTH, VALUE, collect_rows
 
 _FARTHEST = 1e9
 _FINEST = 0.75  # below this radius the brush is one pixel wide, and so must not pass between pixels

@@ -13,7 +13,7 @@ from .. import checks
 from ..arrays import Array, as_codes, from_codes, read_only
 from ..checks import Box, Boxes
 from ..prompts.prior import GivenPrior, Prior
-from ..prompts.runs import VALUE
+from ..regions.runs import VALUE
 from ..scene import Plan, Scene
 from ..segmenter import Options, Segmenter, check_prompts, plan_for
 from .areas import differences, whole_area

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array, read_only
 from ..compiling.jit import empty, helper, i64, kernel, u64
 from ..graph.buckets import position
-from ..prompts.runs import FIRST, LENGTH, VALUE
+from ..regions.runs import FIRST, LENGTH, VALUE
 
 _ROWS = (0, 0), (0, -1), (0, 1), (-1, 0), (1, 0)  # a run's own and those beside it, as steps in z and y
 

@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Array, as_int64, read_only
 from ..checks import Box
 from ..prompts.roster import Roster
-from ..prompts.runs import OLD_VALUE, VALUE, changes_by, marked_runs
 from ..prompts.tally import recount_marks
+from ..regions.runs import OLD_VALUE, VALUE, changes_by, marked_runs
 from ..render.renderer import Shown
 from ..scene import Scene
 from . import proposals

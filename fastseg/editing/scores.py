@@ -6,7 +6,7 @@ from ..arrays import Array, read_only
 from ..compiling.jit import kernel, u64
 from ..compiling.threads import in_bands
 from ..graph.buckets import position
-from ..prompts.runs import VALUE, marked_runs
+from ..regions.runs import VALUE, marked_runs
 from ..render.scores import pixel_scores, score_planes
 from .learner import Learner
 from .proposals import Posed

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Triple
-from ..prompts.runs import reversal, write_runs
+from ..regions.runs import reversal, write_runs
 from .areas import NO_CHANGES, widen_to_unshared
 
 MARKS, LABELS, PAINTED = range(3)

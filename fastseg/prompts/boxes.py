@@ -11,9 +11,9 @@ from ..compiling.jit import empty, f32, kernel, zeros
 from ..graph.geodesic import nearest_source
 from ..regions.grid import Grid
 from ..regions.region_graph import Graph
+from ..regions.runs import collect_rows
 from ..weights import Weights
 from .form import Allowed, Fences, Hints, Prompts
-from .runs import collect_rows
 
 
 class Cover(NamedTuple):

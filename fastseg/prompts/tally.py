@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..compiling.jit import empty, helper, i64, kernel, u64, zeros
 from ..regions.grid import Grid
-from .runs import FIRST, LENGTH, VALUE, collect_rows
+from ..regions.runs import FIRST, LENGTH, VALUE, collect_rows
 
 REGION, LABEL, COUNT, POSITION, COLOUR = 0, 1, 2, 3, 6
 """Columns of the table. POSITION starts the sums of z, y and x in cells, COLOUR those of the levels."""

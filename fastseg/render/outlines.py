@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, as_codes, read_only
 from ..checks import as_numbers, check_pixel_map, check_weight
 from ..compiling.jit import empty, helper, i64, kernel, zeros
-from ..prompts.runs import FIRST, VALUE, marked_runs
+from ..regions.runs import FIRST, VALUE, marked_runs
 
 _Y, _X, _RING = range(3)  # columns of the corners. The last is the label's value at a ring's first corner, and else 0
 

@@ -14,7 +14,7 @@ from scipy import ndimage
 
 import fastseg
 from fastseg.editing.brush import trace
-from fastseg.prompts.runs import write_runs
+from fastseg.regions.runs import write_runs
 
 
 @cache

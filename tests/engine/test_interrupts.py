@@ -14,7 +14,7 @@ import scenes
 from processes import output, start
 
 import fastseg
-from fastseg.prompts.runs import write_runs
+from fastseg.regions.runs import write_runs
 
 EDITS = {
     "stroke": methodcaller("stroke", [(20, 10), (30, 50)], 4),

@@ -10,7 +10,7 @@ from fastseg.alike.blur import blur
 from fastseg.alike.planes import new_planes
 from fastseg.alike.relief import add_relief
 from fastseg.alike.scratch import scratch
-from fastseg.prompts.runs import marked_runs
+from fastseg.regions.runs import marked_runs
 
 AXES = [(0, 1, 1), (1, 1, 1), (1, 0, 1), (1, 1, 0)]
 

@@ -19,9 +19,9 @@ from fastseg.methods.fused.nearby import nearby
 from fastseg.prompts.drafts import draft_of
 from fastseg.prompts.form import DEPTH, DISPUTE, SCALE, SUPPORT
 from fastseg.prompts.prior import on_cells, sketch_of
-from fastseg.prompts.runs import VALUE, marked_runs, write_runs
 from fastseg.regions.grid import Grid
 from fastseg.regions.partitions import overlay
+from fastseg.regions.runs import VALUE, marked_runs, write_runs
 from fastseg.render.tiles import TILE, tile_flags
 
 

@@ -8,11 +8,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from fastseg.arrays import read_only
 from fastseg.editing.brush import trace
 from fastseg.prompts.form import Marks, Prompts
-from fastseg.prompts.runs import changes_by, marked_runs, reversal, write_runs
 from fastseg.prompts.tally import count_marks, recount_marks
 from fastseg.regions.cells import pool_cells
 from fastseg.regions.grid import Grid
 from fastseg.regions.means import region_means
+from fastseg.regions.runs import changes_by, marked_runs, reversal, write_runs
 from fastseg.render import split, tiles
 from fastseg.render.band import Doubts, refine
 from fastseg.render.paint import confine, paint

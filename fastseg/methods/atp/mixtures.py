@@ -8,10 +8,10 @@ from ...arrays import Array, contiguous
 from ...compiling.jit import empty, f32, kernel
 from ...compiling.threads import in_bands
 from ...prompts.form import Prompts
-from ...prompts.runs import FIRST, LENGTH, VALUE, marked_runs
 from ...regions.grid import Grid
 from ...regions.levels import TOP_LEVEL
 from ...regions.region_graph import Graph
+from ...regions.runs import FIRST, LENGTH, VALUE, marked_runs
 
 COMPONENTS = 5
 SAMPLES = 256
