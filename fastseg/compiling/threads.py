@@ -3,19 +3,28 @@
 Numba's own `parallel=True` aborts on concurrent calls or after `fork`, depending on its threading layer.
 """
 
-import _thread
 import threading
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
+from time import monotonic
 from typing import Any, TypeVar
 
 import numba
 
+from ..arrays import Array
+from .crew import CREW
+
 Result = TypeVar("Result")
 
 PIXELS_PER_THREAD = 500_000
-"""Below this share, starting a thread costs about as much as it saves."""
+"""A large job gets a thread for each such share. A pixel stands for about a nanosecond of work."""
+
+LEAST_SHARED = 200_000
+"""From here a smaller job gets a second thread, if a core is idle. Below it, the handover costs what it saves."""
+
+_LATELY = 0.05  # seconds for which a thread that has called is taken to need a core
+
+_latest_calls: dict[int, float] = {}  # by thread
 
 
 def _thread_limit() -> int:
@@ -27,18 +36,52 @@ def _thread_limit() -> int:
     return numba.get_num_threads()
 
 
-def in_bands(work: Callable[..., Result], *arguments: Any, count: int, pixels: int) -> list[Result]:
-    """Call `work(*arguments, start, stop)` on bands that cover range(count), a job of about `pixels`."""
-    if pixels < 2 * PIXELS_PER_THREAD:
+def _callers() -> int:
+    """How many threads are at work in this library, this one included."""
+    now = _latest_calls[threading.get_ident()] = monotonic()
+    if len(_latest_calls) > 1:
+        for thread, time in _latest_calls.copy().items():
+            if now - time > _LATELY:
+                _latest_calls.pop(thread, None)
+    return len(_latest_calls)
+
+
+def _threads_for(pixels: int) -> int:
+    limit, callers = _thread_limit(), _callers()
+    if pixels >= 2 * PIXELS_PER_THREAD:
+        return min(limit, pixels // PIXELS_PER_THREAD)
+    return 2 if 2 * callers <= limit else 1
+
+
+def in_bands(
+    work: Callable[..., Result], *arguments: Any, count: int, pixels: int, costs: Array | None = None
+) -> list[Result]:
+    """Call `work(*arguments, start, stop)` on bands that cover range(count), a job of about `pixels`.
+
+    If its steps are unequal, their `costs` make the bands even.
+    """
+    if pixels < LEAST_SHARED or (threads := min(_threads_for(pixels), count)) < 2:
         return [work(*arguments, 0, count)]
-    threads = max(min(_thread_limit(), pixels // PIXELS_PER_THREAD, count), 1)
-    cuts = [count * band // threads for band in range(threads + 1)]
-    bands = [_Band(partial(work, *arguments, start, stop)) for start, stop in pairwise(cuts)]
+    if costs is None:
+        cuts = [count * band // threads for band in range(threads + 1)]
+    else:
+        middles = costs.cumsum() - costs / 2
+        total = middles[-1] + costs[-1] / 2
+        cuts = [0, *(int(middles.searchsorted(total * band / threads)) for band in range(1, threads)), count]
+    return _share([partial(work, *arguments, cuts[band], cuts[band + 1]) for band in range(threads)])
+
+
+def side_by_side(first: Callable[[], Any], second: Callable[[], Any], pixels: int) -> list[Any]:
+    """The results of two calls, which together are a job of about `pixels`. The `second` should be mostly a kernel."""
+    if pixels < LEAST_SHARED or _threads_for(pixels) < 2:
+        return [first(), second()]
+    return _share([first, second])
+
+
+def _share(calls: list[Callable[[], Any]]) -> list[Any]:
+    bands = [_Band(call) for call in calls]
     try:
-        # No pool outlives the call, so a fork never inherits dead workers. Nor are they `threading.Thread`s, whose
-        # start and clean-up can lose a Ctrl-C, or turn it into another error.
-        for band in bands[1:]:
-            _thread.start_new_thread(band.run_aside, ())
+        CREW.offer([band.run_aside for band in bands[1:]])
         return [band.result() for band in bands]
     except BaseException:
         _call_off(bands)

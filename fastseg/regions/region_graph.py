@@ -1,12 +1,13 @@
 """The region graph, which is all that a method sees of an image."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
+from ..compiling.threads import side_by_side
 from ..graph.links import Links, edge_distances, incidence
 from ..graph.union_find import pieces
 from ..limits import MAX_REGIONS
@@ -14,6 +15,8 @@ from .adjacency import Boundaries, adjacency
 from .cells import Cells
 from .frame import frame_areas
 from .means import region_means
+
+_WORK_PER_CELL = 6  # as `in_bands` counts it
 
 
 class Graph(NamedTuple):
@@ -46,13 +49,16 @@ class Graph(NamedTuple):
 def region_graph(cells: Cells, regions: Array, count: int) -> Graph:
     check_region_count(count)
     faces, frame_faces, cell_to_place, cell_in_place, axes = _geometry(regions.shape, cells.extent)
-    boundaries = adjacency(regions, count, cells.colours, faces)
+    boundaries, (size, spread, means) = side_by_side(
+        partial(adjacency, regions, count, cells.colours, faces),
+        partial(region_means, regions, count, cells.colours),
+        pixels=_WORK_PER_CELL * regions.size,
+    )
     frame = frame_areas(regions, count, frame_faces)
     if cells.inside is not None:
         outward = boundaries.ends[1] == count
         frame[boundaries.ends[0, outward]] += boundaries.area[outward]
         boundaries = Boundaries(*(measure.compress(~outward, axis=-1) for measure in boundaries))
-    size, spread, means = region_means(regions, count, cells.colours)
     mean_size = (regions.size if cells.inside is None else int(cells.inside.sum())) / max(count, 1)
     place, place_width = means[:3] * cell_to_place, (mean_size * cell_in_place) ** (1 / axes)
     return Graph(

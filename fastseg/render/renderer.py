@@ -13,8 +13,9 @@ from .details import Details, paint_details, trace_details
 from .paint import confine, paint
 from .sites import gather_sites
 from .split import label_cells
-from .tiles import PLAIN, find_mixed, tile_flags
+from .tiles import MIXED, PLAIN, find_mixed, tile_flags
 
+_WORK_IN_BAND = 16  # for a pixel of a mixed tile, as `in_bands` counts it
 _NO_SHARES = np.empty((0, 0, 0), np.float32)
 
 
@@ -83,7 +84,9 @@ def paint_tiles(
         sites = gather_sites(labels, graph.means, state, prompts.marks)
         band = weights.band_colour, weights.band_falloff / graph.width**2, weights.band_sharpness, weights.band_contrast
         doubts = doubts or Doubts(out[:0], _NO_SHARES)
-        in_bands(refine, grid, cells, sites, *band, values, doubts, *target, count=rows, pixels=pixels)
+        mixed = (flags == MIXED).sum(axis=2).reshape(-1)
+        work = _WORK_IN_BAND * out.size * int(mixed.sum()) // flags.size
+        in_bands(refine, grid, cells, sites, *band, values, doubts, *target, count=rows, pixels=work, costs=mixed)
     paint_details(grid.cell, details.pixels, values, flags, out)
     if prompts.fences is not None:
         fenced, boxes, spare = prompts.fences

@@ -22,6 +22,7 @@ def rows_of(rng, count, width=LANES):
 @pytest.fixture(params=[1, 3])
 def thread_count(request, monkeypatch):
     monkeypatch.setattr(threads, "PIXELS_PER_THREAD", 1)
+    monkeypatch.setattr(threads, "LEAST_SHARED", 1)
     monkeypatch.setattr(threads, "_thread_limit", lambda: request.param)
 
 
