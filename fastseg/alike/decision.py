@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array, Triple
 from ..compiling.jit import empty, kernel, u64
-from ..compiling.lanes import LANES, above_zero, every, larger, load_at, smaller, store_at
+from ..compiling.lanes import LANES, chosen, every, larger, load_at, smaller, store_at
 from .blur import BLUR_REACH, blur
 from .planes import Planes, fetch_part, row_at
 from .softmax import largest_and_total, softmax
@@ -71,7 +71,7 @@ def write_winners(logits: Array, first: Triple, codes: Array, labels: Array, cor
             best = winner = every(0)
             for label in range(1, len(codes)):
                 own = load_at(flat, start + (label - 1) * stride + x)
-                winner = larger(winner, above_zero(own - best, every(label)))
+                winner = chosen(own - best, every(label), winner)
                 best = larger(own, best)
             store_at(winners, x, winner)
         own_winners, out = winners[first[2] :], labels[corner[0] + z, corner[1] + y, corner[2] :]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.jit import builder, helper, kernel, u64, zeros
-from ..compiling.lanes import LANES, above_zero, every, first_aligned, load_at, new_rows, prefetch, root, store_at
+from ..compiling.lanes import LANES, chosen, every, first_aligned, load_at, new_rows, prefetch, root, store_at
 from .network import HIDDEN, Network
 from .products import NO_FLOOR, ROWS, add_product, in_fours
 from .softmax import largest_and_total, softmax
@@ -153,6 +153,6 @@ def adam(
         _clear(back)
         add_product(error_rows.T, flat, first_output * HIDDEN, HIDDEN, back, HIDDEN, NO_FLOOR)
         for at in range(0, len(back), LANES):
-            store_at(back, at, above_zero(load_at(units, at), load_at(back, at)))
+            store_at(back, at, chosen(load_at(units, at), load_at(back, at), every(0)))
         add_product(batch_rows.T, back, 0, HIDDEN, slopes, HIDDEN, NO_FLOOR)
         _step(step, steps, slopes, mean, mean_square, flat)

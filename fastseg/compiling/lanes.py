@@ -83,6 +83,15 @@ def root(lanes: Lanes) -> Lanes:
     return np.sqrt(lanes)
 
 
+def at_least(a: Any, b: Any) -> Any:
+    """`max` of two numbers of one type, neither NaN. Where a loop stores it over `a`, that needs no masked store."""
+    return max(a, b)
+
+
+def at_most(a: Any, b: Any) -> Any:
+    return min(a, b)
+
+
 def first_woven(a: Lanes, b: Lanes) -> Lanes:
     """The first halves of both, in turns: a[0], b[0], a[1], b[1] and so on."""
     return np.append(a, b)[_FIRST_WOVEN]
@@ -97,9 +106,9 @@ def evens(a: Lanes, b: Lanes) -> Lanes:
     return np.append(a, b)[_EVENS]
 
 
-def above_zero(gate: Lanes, lanes: Lanes) -> Lanes:
-    """The `lanes` where `gate` is positive, and 0 elsewhere."""
-    return np.where(gate > 0, lanes, np.float32(0))
+def chosen(gate: Lanes, a: Lanes, b: Lanes) -> Lanes:
+    """`a` where `gate` is positive, and `b` elsewhere."""
+    return np.where(gate > 0, a, b)
 
 
 class _LanesType(types.Type):
@@ -143,10 +152,19 @@ def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.load(_address(context, builder, signature.args[0], *arguments), align=_ALIGNMENT)
 
 
+class _PlainStore(ir.StoreInstr):
+    """LLVM turns the store of a choice into a masked one, which takes AMD's AVX2 ten times as long. Unless volatile."""
+
+    def descr(self, text: list[str]) -> None:
+        super().descr(text)
+        text[-1] = text[-1].replace("store", "store volatile", 1)
+
+
 @lower_builtin(store, types.Array, _LanesType)
 @lower_builtin(store_at, types.Array, types.int64, _LanesType)
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    builder.store(arguments[-1], _address(context, builder, signature.args[0], *arguments[:-1]), align=_ALIGNMENT)
+    address = _address(context, builder, signature.args[0], *arguments[:-1])
+    builder.store(arguments[-1], address, align=_ALIGNMENT).__class__ = _PlainStore
     return context.get_dummy_value()
 
 
@@ -172,10 +190,32 @@ def _root(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
 
 
+type_callable(chosen)(lambda context: lambda gate, a, b: _LANES if gate == a == b == _LANES else None)
+
+
+@lower_builtin(chosen, _LanesType, _LanesType, _LanesType)
+def _chosen(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    gate, a, b = arguments
+    return builder.select(builder.fcmp_ordered(">", gate, _VECTOR(None)), a, b)
+
+
 def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
     """Compile a function of two lanes as `emit(builder, a, b)`."""
     type_callable(function)(lambda context: lambda a, b: _LANES if a == b == _LANES else None)
     lower_builtin(function, _LanesType, _LanesType)(lambda context, builder, _, arguments: emit(builder, *arguments))
+
+
+def _define_bound(function: Callable[..., Any], of_floats: str, comparison: str) -> None:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind, (a, b) = signature.return_type, arguments
+        if isinstance(kind, types.Float):
+            bound = builder.module.declare_intrinsic(of_floats, [a.type], ir.FunctionType(a.type, [a.type] * 2))
+            return builder.call(bound, arguments, fastmath=("nnan", "nsz"))
+        compare = builder.icmp_signed if kind.signed else builder.icmp_unsigned
+        return builder.select(compare(comparison, a, b), a, b)
+
+    type_callable(function)(lambda context: lambda a, b: a if a == b and isinstance(a, types.Number) else None)
+    lower_builtin(function, types.Number, types.Number)(emit)
 
 
 def _define_shuffle(function: Callable[..., Any], places: Array) -> None:
@@ -189,7 +229,16 @@ _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FLAGS))
 _define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
 _define(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 _define(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-_define(above_zero, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, _VECTOR(None)), b, _VECTOR(None)))
+_define_bound(at_least, "llvm.maxnum", ">")
+_define_bound(at_most, "llvm.minnum", "<")
 _define_shuffle(first_woven, _FIRST_WOVEN)
 _define_shuffle(second_woven, _SECOND_WOVEN)
 _define_shuffle(evens, _EVENS)
+
+
+@helper
+def fill_from(flat: Array, start: int, count: int, number: np.float32) -> None:
+    """Write a number `count` times and at least once, in whole lanes. So up to LANES - 1 more are overwritten."""
+    store_at(flat, start, every(number))
+    for at in range(start + LANES, start + count, LANES):
+        store_at(flat, at, every(number))

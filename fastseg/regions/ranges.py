@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.jit import helper, kernel
+from ..compiling.lanes import at_least, at_most
 from ..compiling.threads import in_bands
 
 NOT_FINITE = "image holds NaN or infinity: replace those values, or leave them out with mask"
@@ -28,7 +29,7 @@ def channel_ranges(image: Array) -> tuple[list[float], list[float]]:
             raise ValueError(NOT_FINITE)
         return found[:, :channels].tolist()
 
-    bands = in_bands(extremes, count=len(rows), pixels=len(rows) * width)
+    bands = in_bands(extremes, count=len(rows), pixels=rows.nbytes // 5)
     low = list(map(min, zip(*(low for low, _ in bands), strict=True)))
     high = list(map(max, zip(*(high for _, high in bands), strict=True)))
     # The two cross over in an image of very few pixels.
@@ -45,8 +46,8 @@ def _limits(dtype: np.dtype[Any]) -> tuple[Any, Any]:
 def _widen(own: Array, a: Array, b: Array, c: Array, d: Array, low: Array, high: Array) -> None:
     """Pair each of `own` with four neighbours."""
     for i in range(len(own)):
-        high[i] = max(high[i], min(own[i], max(max(a[i], b[i]), max(c[i], d[i]))))
-        low[i] = min(low[i], max(own[i], min(min(a[i], b[i]), min(c[i], d[i]))))
+        high[i] = at_least(high[i], min(own[i], max(max(a[i], b[i]), max(c[i], d[i]))))
+        low[i] = at_most(low[i], max(own[i], min(min(a[i], b[i]), min(c[i], d[i]))))
 
 
 @kernel

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.jit import empty, f32, kernel, u32
+from ..compiling.jit import empty, f32, kernel, u32, u64
+from ..compiling.lanes import at_most
 from ..compiling.threads import in_bands
 from .cells import Cells
 from .partitions import Partition
@@ -69,16 +70,18 @@ def watershed(slope: Array, drains: Array) -> int:
                     low, to = lowest[skip:], drain[skip:]
                     for x in range(width - abs(dx)):
                         better = (other[x] < low[x]) | ((other[x] == low[x]) & (step < 0))
-                        to[x] = u32(first + skip + step + x) if better else to[x]
-                        low[x] = min(other[x], low[x])
+                        to[x] ^= u32(to[x] ^ u32(first + skip + step + x)) * u32(better)  # no masked store
+                        low[x] = at_most(low[x], other[x])
     flat = drains.reshape(-1)
     moving = True
-    while moving:  # each sweep at least halves every path
+    while moving:  # each sweep at least halves every path, and settles those that run its way
         moving = False
         for i in range(len(flat)):
-            beyond = flat[flat[flat[i]]]
+            flat[i] = flat[flat[i]]
+        for back in range(len(flat)):
+            at = u64(len(flat) - 1 - back)
+            flat[at] = beyond = flat[flat[at]]
             moving |= beyond != flat[beyond]
-            flat[i] = beyond
     basin = empty(len(flat), np.uint32)
     count = 0
     for i in range(len(flat)):

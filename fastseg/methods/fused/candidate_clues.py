@@ -4,6 +4,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import empty, f32, kernel
+from ...compiling.lanes import at_least, at_most
 from ...prompts.form import Allowed, Fences
 from ...regions.grid import Grid
 from ...regions.region_graph import Graph
@@ -46,8 +47,8 @@ def add_resemblance(found: Array, candidates: Array) -> None:
             source, own = found[measure, slot], candidates[measure, slot]
             for region in range(regions):
                 value = own[region] = offset + slope * logarithm(source[region] + floor)
-                second[region] = max(second[region], min(best[region], value))
-                best[region] = max(best[region], value)
+                second[region] = at_least(second[region], at_most(best[region], value))
+                best[region] = at_least(best[region], value)
         for slot in range(slots):
             own, lead = candidates[measure, slot], candidates[LEAD + measure, slot]
             for region in range(regions):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import f32, helper, kernel, u64, zeros
-from ...compiling.lanes import LANES, Lanes, every, larger, load, new_rows, smaller, store
+from ...compiling.lanes import LANES, Lanes, chosen, every, larger, load, load_at, new_rows, smaller, store, store_at
 from ...compiling.threads import in_bands
 
 LINEAR, RELU, GROWTH = range(3)
@@ -55,15 +55,8 @@ class Layers:
         """
         out = new_rows(len(rows))
         out[:] = rows
-        in_bands(
-            _spread,
-            out.reshape(slots, -1, LANES),
-            costs,
-            pace,
-            ends,
-            count=slots,
-            pixels=_PIXELS_PER_ROW * slots * len(costs),
-        )
+        by_slot, pairs = out.reshape(slots, -1, LANES), (slots + 1) // 2
+        in_bands(_spread, by_slot, costs, pace, ends, count=pairs, pixels=_PIXELS_PER_ROW * slots * len(costs))
         return out
 
     def rivals(self, rows: Array, slots: int) -> Array:
@@ -177,29 +170,25 @@ def _sweep_up(one: Array, other: Array, costs: Array, factor: Lanes, low: Array,
 def _spread(rows: Array, costs: Array, pace: Array, ends: Array, start: int, stop: int) -> None:
     factor = load(pace[0])
     # Each step waits for the one before, so two slots go side by side.
-    for slot in range(start, stop, 2):
-        one, other = rows[slot], rows[min(slot + 1, stop - 1)]
+    for pair in range(start, stop):
+        one, other = rows[2 * pair], rows[min(2 * pair + 1, len(rows) - 1)]
         _sweep_down(one, other, costs, factor, ends[0], ends[1])
         _sweep_up(one, other, costs, factor, ends[0], ends[1])
 
 
 @kernel
 def _rivals(rows: Array, out: Array) -> None:
-    if len(rows) == 2:  # the usual case, and several times as quick
-        for slot in range(2):
-            own, other = out[slot], rows[1 - slot]
-            for node in range(len(own)):
-                store(own[node], load(other[node]))
-        return
-    for node in range(rows.shape[1]):
-        earlier = later = every(-np.inf)
-        for slot in range(len(rows)):
-            store(out[slot, node], earlier)
-            earlier = larger(earlier, load(rows[slot, node]))
-        for back in range(len(rows)):
-            slot = u64(len(rows) - 1 - back)
-            store(out[slot, node], larger(later, load(out[slot, node])))
-            later = larger(later, load(rows[slot, node]))
+    slots, step = len(rows), rows.shape[1] * LANES
+    source, target = rows.reshape(-1), out.reshape(-1)
+    for first in range(0, step, LANES):
+        best = second = every(-np.inf)
+        for slot in range(slots):
+            own = load_at(source, first + slot * step)
+            second = larger(second, smaller(best, own))
+            best = larger(best, own)
+        for slot in range(slots):
+            is_behind = best - load_at(source, first + slot * step)
+            store_at(target, first + slot * step, chosen(is_behind, best, second))
 
 
 @kernel

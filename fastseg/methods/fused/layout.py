@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import f32, kernel, zeros
+from ...compiling.lanes import at_most
 from ...graph.hierarchy import Hierarchy, cluster
 from ...graph.kruskal import Tree, kruskal, orient
 from ...graph.links import add_degrees, add_gaps
@@ -180,7 +181,9 @@ def _measure_regions(
         for region in rim:
             low, high = min(low, place[region]), max(high, place[region])
         for region in range(len(size)):
-            inset[region] = min(inset[region], min(place[region] - low, high - place[region]) / (high - low + f32(1)))
+            inset[region] = at_most(
+                inset[region], min(place[region] - low, high - place[region]) / (high - low + f32(1))
+            )
     for region in range(len(size)):
         inset[region] = f32(4) * np.sqrt(max(inset[region], f32(0))) - f32(1.5)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...arrays import GOLDEN, Array
 from ...compiling.jit import f32, full, helper, i64, kernel, u32, zeros
+from ...compiling.lanes import at_least, at_most
 from ...weights import Weights
 from .resemblance import LEAST_LOOKS, PLACE
 
@@ -92,8 +93,8 @@ def sort_into_shades(colours: Array, shade: Array) -> None:
             for region in range(count):
                 gaps[region] = (values[region] - values[centre]) ** 2 + (gaps[region] if c else f32(0))
         for region in range(count):
-            shade[region] = u32(own) if gaps[region] < least[region] else shade[region]
-            least[region] = min(gaps[region], least[region])
+            shade[region] = at_least(shade[region], u32(own if gaps[region] < least[region] else 0))
+            least[region] = at_most(least[region], gaps[region])
         most = f32(-1)
         for region in range(own // 2 % 4 % count, count * (1 - own % 2), 4):
             oddest = region if least[region] > most else oddest

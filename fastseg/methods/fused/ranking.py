@@ -12,6 +12,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import f32, full, helper, kernel, zeros
+from ...compiling.lanes import at_least
 from ...graph.conjugate_gradient import System
 from ...graph.links import add_degrees, add_gaps
 from ...regions.region_graph import Graph
@@ -84,7 +85,7 @@ def _posterior_and_leak(verdicts: Array, barred: Array, size: Array, posterior: 
         own, rows = posterior[slot], verdicts[slot * regions :]
         for region in range(regions):
             own[region] = rows[region, LOG_ODDS] - f32(BAR) * barred[slot, region]
-            most[region] = max(most[region], own[region])
+            most[region] = at_least(most[region], own[region])
     for slot in range(slots):
         own = posterior[slot]
         for region in range(regions):
