@@ -11,15 +11,20 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Array, Triple
-from ..compiling.jit import empty, f32, full, helper, kernel, u32, u64, zeros
+from ..compiling.jit import empty, f32, helper, kernel, u32, u64, zeros
+from ..compiling.lanes import LANES, chosen, every, fill_from, load_at, smaller, store_at
 from ..compiling.threads import in_bands
 from ..weights import Weights
 from .cells import Cells, region_steps
 from .components import BEYOND_ANY_STEP, Pieces, absorb_fragments, connect_runs
 
+_WORK_PER_CELL = 3  # as `in_bands` counts it
 _KINDS = 32  # times the most centres, this still fits 32 bits
 _STALLED = 0.9  # with this share of the pieces left after merging, most are islands of the mask
 _OUTSIDE = 0xFFFFFFFF
+
+# Rows of centres that are spread over the cells. The first is the weighted squared distance along z and x.
+_ACROSS, _Y, _X, _COLOUR = range(4)
 
 
 def slic(cells: Cells, count: float, weights: Weights) -> Pieces:
@@ -40,9 +45,8 @@ def slic(cells: Cells, count: float, weights: Weights) -> Pieces:
     wall = min(weights.wall * compactness + weights.least_wall, BEYOND_ANY_STEP)
     for rows, far in ((stride, math.inf), (1, wall**2)):
         move_centres(colours, nearest, stride, centres)
-        in_bands(
-            assign, colours, centres, grid, axis_weights, far, rows, nearest, count=shape[1], pixels=4 * nearest.size
-        )
+        work = _WORK_PER_CELL * nearest.size // rows
+        in_bands(assign, colours, centres, grid, axis_weights, far, rows, nearest, count=shape[1], pixels=work)
     if cells.inside is not None:
         nearest[~cells.inside] = _OUTSIDE
 
@@ -157,6 +161,34 @@ def _kind_of_misfit(colours: Array, z: int, y: int, x: int, centre: Array) -> in
     return 1 + kind % _KINDS
 
 
+@helper
+def _spread_centres(centres: Array, starts: Array, side: int, weights: Array, z: int, rows: Array) -> None:
+    """A row of `centres` as rows with an entry for each cell: that of the first or the second centre around it."""
+    for column in range(len(starts) - 1):
+        centre, first, count = centres[column + side], starts[column], starts[column + 1] - starts[column]
+        fill_from(rows[_ACROSS], first, count, weights[0] * (centre[0] - f32(z)) ** 2)
+        for row in range(1, len(centre)):
+            fill_from(rows[row], first, count, centre[row])
+    across, places = rows[_ACROSS], rows[_X]
+    for x in range(len(across)):
+        gap = places[x] - f32(np.int32(x))
+        across[x] += weights[2] * gap * gap
+
+
+@helper
+def _try_centres(rows: Array, line: Array, y: int, weight: np.float32, choice: int, least: Array, picks: Array) -> None:
+    """Where these centres are nearer to a `line` of cells than the `least` so far, `picks` gets their `choice`."""
+    for x in range(0, len(least), LANES):
+        gap = load_at(rows[_Y], x) - every(y)
+        distance = load_at(rows[_ACROSS], x) + every(weight) * gap * gap
+        for c in range(len(line)):
+            gap = load_at(line[c], x) - load_at(rows[_COLOUR + c], x)
+            distance = distance + gap * gap
+        held = load_at(least, x)
+        store_at(picks, x, chosen(held - distance, every(choice), load_at(picks, x)))
+        store_at(least, x, smaller(distance, held))
+
+
 @kernel
 def assign(
     colours: Array,
@@ -175,47 +207,47 @@ def assign(
     `far` from all centres gets a number of its own kind of misfit, so that no region runs across a line or a wall.
     """
     channels, depth, height, width = colours.shape
-    sides = min(grid[0], 2), min(grid[1], 2), min(grid[2], 2)
-    columns = empty(width, np.uint32)
+    padded = -(-width // LANES) * LANES
+    columns = empty(width, np.uint32)  # the first of the two centres around each cell
+    starts = zeros(max(grid[2], 2), np.int64)  # of the cells that have each as their first
     for x in range(width):
         columns[x] = _first_centre(x, width, grid[2])
-    # Rows of centres, spread to one entry a cell. A row keeps its slot for as long as it is a candidate.
-    spread = empty((4, 2, 3 + channels, width), np.float32)
-    held = full(4, -1, np.int64)
-    distance, least = empty(width, np.float32), empty(width, np.float32)
+        starts[columns[x] + 1] += 1
+    for column in range(1, len(starts)):
+        starts[column] += starts[column - 1]
+    # A row of centres keeps its slot for as long as it is a candidate.
+    spread = zeros((4, 2, _COLOUR + channels, padded + 2 * LANES), np.float32)
+    line = zeros((channels, padded), np.float32)
+    least, picks = empty(padded, np.float32), empty(padded, np.float32)
+    held = empty(4, np.int64)
     for z in range(depth):
+        for slot in range(4):
+            held[slot] = -1
         for y in range(start + (stride // 2 - start) % stride, stop, stride):
-            best = nearest[z, y]
+            for c in range(channels):
+                values, copy = colours[c, z, y], line[c]
+                for x in range(width):
+                    copy[x] = values[x]
+            for x in range(padded):
+                least[x], picks[x] = np.inf, 0
+            plane, row = _first_centre(z, depth, grid[0]), _first_centre(y, height, grid[1])
+            for dz in range(min(grid[0], 2)):
+                for dy in range(min(grid[1], 2)):
+                    slot = 2 * dz + (row + dy) % 2
+                    first = ((plane + dz) * grid[1] + row + dy) * grid[2]
+                    for dx in range(min(grid[2], 2)):
+                        if held[slot] != first:
+                            _spread_centres(centres[first:], starts, dx, weights, z, spread[slot, dx])
+                        _try_centres(spread[slot, dx], line, y, weights[1], 4 * dz + 2 * dy + dx, least, picks)
+                    held[slot] = first
+            best, corner = nearest[z, y], u32((plane * grid[1] + row) * grid[2])
+            to_row, to_plane = u32(grid[2]), u32(grid[1] * grid[2])
+            misfits = u32(0)
             for x in range(width):
-                least[x] = np.inf
-            for corner in range(sides[0] * sides[1]):
-                plane = _first_centre(z, depth, grid[0]) + corner // sides[1]
-                line = _first_centre(y, height, grid[1]) + corner % sides[1]
-                slot = plane % 2 * 2 + line % 2
-                first = (plane * grid[1] + line) * grid[2]
-                for side in range(sides[2]):
-                    candidate = spread[slot, side]
-                    offset = u32(first + side)
-                    if held[slot] != first:
-                        for f in range(3 + channels):
-                            for x in range(width):
-                                candidate[f, x] = centres[offset + columns[x], f]
-                    wz, wy, wx = weights[0], weights[1], weights[2]
-                    for x in range(width):
-                        dz, dy = candidate[0, x] - f32(z), candidate[1, x] - f32(y)
-                        dx = candidate[2, x] - f32(np.int32(x))
-                        distance[x] = wz * dz * dz + wy * dy * dy + wx * dx * dx
-                    for c in range(channels):
-                        values, means = colours[c, z, y], candidate[3 + c]
-                        for x in range(width):
-                            distance[x] += (values[x] - means[x]) * (values[x] - means[x])
-                    for x in range(width):
-                        best[x] = u32(offset + columns[x]) if distance[x] < least[x] else best[x]
-                        least[x] = min(distance[x], least[x])
-                held[slot] = first
-            misfits = 0
-            for x in range(width):
-                misfits += least[x] > f32(far)
+                choice = u32(np.int32(picks[x]))
+                beyond = u32(to_row if choice & u32(2) else 0) + u32(to_plane if choice & u32(4) else 0)
+                best[x] = corner + columns[x] + (choice & u32(1)) + beyond
+                misfits |= u32(least[x] > f32(far))
             for x in range(width if misfits else 0):
                 if least[x] > f32(far):
                     best[x] += u32(len(centres) * _kind_of_misfit(colours, z, y, x, centres[best[x]]))
