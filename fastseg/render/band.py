@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Triple
 from ..compiling.jit import empty, f32, helper, i64, kernel, u32, u64, zeros
+from ..compiling.lanes import LANES, chosen, every, larger, load_at, store_at
 from ..regions.grid import Grid
 from .sites import Sites
 from .survey import MOST_LABELS, boundary_box, survey
@@ -37,8 +38,8 @@ _SHARE = 4  # a label's share of the cells around it
 _HALFWAY = 5  # what a filter holds between two passes
 _TOTAL = 6  # of the labels' scores
 _ACROSS, _DOWN = 7, 8  # how freely scores flow to its neighbours
-_BEST, _WINNER = 9, 10  # the highest score, and which label has it
-_SCORES = 11  # one for each label
+_WINNER = 9  # the label with the highest score
+_SCORES = 10  # one for each label
 _COLOURS = _SCORES + MOST_LABELS  # one for each channel
 
 _LEAST_VARIANCE = 1e-4  # below this there is only rounding
@@ -52,6 +53,16 @@ class Doubts(NamedTuple):
 
 
 @helper
+def _square(x: np.float32) -> np.float32:
+    return x * x
+
+
+@helper
+def _pull(unlike: np.float32, far: np.float32) -> np.float32:
+    return _square(f32(1) / ((f32(1) + unlike) * far))
+
+
+@helper
 def _add_site(
     window: Window, buffers: Array, point: Array, z: float, colour_weight: float, falloff: float, score: Array
 ) -> None:
@@ -59,20 +70,24 @@ def _add_site(
     m = window.margin
     ys, xs = buffers[_CELL_Y, m:], buffers[_CELL_X, m:]
     gaps, out = buffers[_COLOUR_GAP, m:], score[m:]
-    for c in range(len(point) - 4):
-        own, theirs = buffers[_COLOURS + c, m:], point[3 + c]
-        for i in range(window.size):
-            gaps[i] = (own[i] - theirs) * (own[i] - theirs) + (gaps[i] if c > 0 else f32(0))
-    # The last channel joins the loop below, which saves a pass.
-    own, theirs = buffers[-1, m:], point[-1]
-    has_others = f32(len(point) > 4)
     y, x = f32(point[1] - window.top), f32(point[2] - window.left)
     in_depth = f32(1 + falloff * (point[0] - z) ** 2)
+    last = len(point) - 4  # of the channels
+    if last == 2:  # the usual colour image takes one pass
+        a, b, c = buffers[_COLOURS, m:], buffers[_COLOURS + 1, m:], buffers[_COLOURS + 2, m:]
+        own_a, own_b, own_c = point[3], point[4], point[5]
+        for i in range(window.size):
+            gap = _square(a[i] - own_a) + _square(b[i] - own_b) + _square(c[i] - own_c)
+            out[i] += _pull(colour_weight * gap, in_depth + falloff * (_square(ys[i] - y) + _square(xs[i] - x)))
+        return
+    for channel in range(last):
+        own, theirs = buffers[_COLOURS + channel, m:], point[3 + channel]
+        for i in range(window.size):
+            gaps[i] = _square(own[i] - theirs) + (gaps[i] if channel > 0 else f32(0))
+    own, theirs, has_others = buffers[-1, m:], point[-1], f32(last > 0)
     for i in range(window.size):
-        unlike = f32(1) + colour_weight * (has_others * gaps[i] + (own[i] - theirs) * (own[i] - theirs))
-        far = in_depth + falloff * ((ys[i] - y) * (ys[i] - y) + (xs[i] - x) * (xs[i] - x))
-        t = f32(1) / (unlike * far)
-        out[i] += t * t
+        gap = has_others * gaps[i] + _square(own[i] - theirs)
+        out[i] += _pull(colour_weight * gap, in_depth + falloff * (_square(ys[i] - y) + _square(xs[i] - x)))
 
 
 @helper
@@ -152,14 +167,13 @@ def _diffuse_scores(window: Window, cell: Triple, buffers: Array, labels: int, s
 
 @helper
 def _pick_winners(window: Window, buffers: Array, labels: int) -> None:
-    best, winner = buffers[_BEST, window.margin :], buffers[_WINNER, window.margin :]
-    for i in range(window.size):
-        best[i] = -1
-    for at in range(labels):
-        score = buffers[_SCORES + at, window.margin :]
-        for i in range(window.size):
-            winner[i] = f32(at) if score[i] > best[i] else winner[i]
-            best[i] = max(best[i], score[i])
+    for i in range(0, window.size, LANES):
+        best, picked = every(-1), every(0)
+        for at in range(labels):
+            score = load_at(buffers[_SCORES + at], window.margin + i)
+            picked = chosen(score - best, every(at), picked)
+            best = larger(best, score)
+        store_at(buffers[_WINNER], window.margin + i, picked)
 
 
 @helper
@@ -181,7 +195,7 @@ def _store(
         winner, inside = buffers[_WINNER, first:], buffers[_INSIDE, first:]
         drawn, target = marks[z, y, left:right], out[z, y, left:right]
         for x in range(len(drawn)):
-            if drawn[x] == 0 and inside[x] > 0:
+            if (drawn[x] == 0) & (inside[x] > 0):
                 target[x] = values[u32(np.int32(winner[x]))]
         if doubts.share.size:
             rivals, shares = doubts.rival[z, y, left:], doubts.share[z, y, left:]

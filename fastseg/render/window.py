@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Triple
-from ..compiling.jit import builder, f32, helper, u64, zeros
-from ..compiling.lanes import LANES, first_aligned
+from ..compiling.jit import builder, f32, helper, i64, u64, zeros
+from ..compiling.lanes import LANES, every, fill_from, first_aligned, store_at
 from ..regions.colour import convert
 from ..regions.grid import Grid
 from .tiles import TILE
@@ -74,23 +74,23 @@ def load_pixels(window: Window, grid: Grid, colours: Array, inside: Array) -> No
     clear(window, inside)
     for c in range(channels):
         clear(window, colours[c])
+    levels, planes, length = grid.levels.reshape(-1), colours.reshape(-1), u64(colours.shape[1])
     for y in range(top, min(top + window.rows * grid.cell[1], height)):
-        at = window.margin + (y - top) * window.pitch
-        source = grid.levels[window.z, y, left:]
-        flags = inside[at:]
+        at = u64(window.margin + (y - top) * window.pitch)
+        first = (window.z * height + y) * width + left
+        source = levels[first * channels :]
         if channels == 3:
-            red, green, blue = colours[0, at:], colours[1, at:], colours[2, at:]
-            for x in range(count):
-                red[x], green[x], blue[x] = source[x, 0], source[x, 1], source[x, 2]
-                flags[x] = 1
+            for x in range(u64(count)):
+                for c in range(u64(3)):
+                    planes[c * length + at + x] = source[u64(3) * x + c]
         else:
-            for x in range(count):
-                flags[x] = 1
-                for c in range(channels):
-                    colours[c, u64(at + x)] = source[x, c]
-        if grid.mask.size > 0:
-            for x in range(count):
-                flags[x] = grid.mask[window.z, y, left + x]
+            for c in range(u64(channels)):
+                for x in range(u64(count)):
+                    planes[c * length + at + x] = source[u64(channels) * x + c]
+        fill_from(inside, i64(at), count, f32(1))
+        store_at(inside, i64(at) + count, every(0))
+        for x in range(u64(count if grid.mask.size else 0)):
+            inside[at + x] = grid.mask[window.z, y, u64(left) + x]
     convert(colours, grid.lab, window.margin, window.margin + window.size)
 
 
@@ -130,12 +130,12 @@ def enlarge(window: Window, cell: Triple, cells: Array, buffer: Array) -> None:
     """Repeat each of `cells` (rows, columns) over its pixels."""
     clear(window, buffer)
     for cy in range(window.rows):
-        source = cells[cy]
         for y in range(cy * cell[1], (cy + 1) * cell[1]):
-            for dx in range(cell[2]):
-                target = buffer[window.margin + y * window.pitch + dx :]
-                for cx in range(window.columns):
-                    target[u64(cx * cell[2])] = source[cx]
+            # Each store runs on into the next cell, or the blank one after it.
+            first = window.margin + y * window.pitch
+            for cx in range(window.columns):
+                fill_from(buffer, first + cx * cell[2], cell[2], cells[cy, cx])
+            store_at(buffer, first + window.columns * cell[2], every(0))
 
 
 @helper
