@@ -1,23 +1,21 @@
-"""ATP's colour models: a Gaussian mixture for each label, fitted by scikit-learn."""
+"""ATP's colour models: a Gaussian mixture for each label."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ...arrays import Array, contiguous
-from ...compiling.jit import empty, f32, kernel
+from ...compiling.jit import empty, kernel
 from ...compiling.threads import in_bands
 from ...prompts.form import Prompts
 from ...regions.grid import Grid
 from ...regions.levels import TOP_LEVEL
 from ...regions.region_graph import Graph
 from ...regions.runs import FIRST, LENGTH, VALUE, marked_runs
+from .expectation import Mixture, fill_costs, fit_mixture
 
-COMPONENTS = 5
 SAMPLES = 256
 
-_TOLERANCE = 0.05  # of the mean log likelihood, which stops the fit after a few steps
-_ADDED_VARIANCE = 1.0  # in (hundredths of the range)², so that a flat stroke has a density
 _BLOCK = 16384
 _UNTRAINED = 1e6
 _NEGLIGIBLE_LOG = -30
@@ -53,55 +51,23 @@ def colour_costs(colours: Array, sample: Array) -> Array:
     costs = np.full(colours.shape[1], _UNTRAINED, np.float32)
     if sample.size == 0:
         return costs
-    model = _fit(sample.T.astype(np.float64))
+    mixture = fit_mixture(contiguous(sample, np.float64))
 
     def score(start: int, stop: int) -> None:
         for first in range(start * _BLOCK, stop * _BLOCK, _BLOCK):
             block = costs[first : first + _BLOCK]
-            each = np.empty((len(model[0]), len(block)), np.float32)
-            _component_costs(colours, *model, first, each)
+            each = np.empty((len(mixture.means), len(block)), np.float32)
+            _component_costs(colours, mixture, first, each)
             least = each.min(axis=0)
             block[:] = least - np.log(np.exp(np.maximum(least - each, _NEGLIGIBLE_LOG)).sum(axis=0))
 
-    in_bands(score, count=-(-len(costs) // _BLOCK), pixels=4 * len(costs))
+    in_bands(score, count=-(-len(costs) // _BLOCK), pixels=20 * len(costs))
     return costs
 
 
-def _fit(points: Array) -> tuple[Array, Array, Array]:
-    """The means, whitening matrices and offsets of `_component_costs`."""
-    from sklearn.mixture import GaussianMixture  # slow to import, and only this method needs it
-
-    mixture = GaussianMixture(
-        min(COMPONENTS, len({point.tobytes() for point in points})),
-        tol=_TOLERANCE,
-        reg_covar=_ADDED_VARIANCE,
-        init_params="k-means++",
-        random_state=0,
-    ).fit(points if len(points) > 1 else points.repeat(2, axis=0))
-    whitening = mixture.precisions_cholesky_
-    offsets = -np.log(mixture.weights_) - np.log(whitening.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    return contiguous(mixture.means_, f32), contiguous(whitening, f32), contiguous(offsets, f32)
-
-
 @kernel
-def _component_costs(colours: Array, means: Array, whitening: Array, offsets: Array, start: int, costs: Array) -> None:
-    """Fill `costs` (components, size) with each component's negative log density at colours[:, start:start + size].
-
-    It is offsets[g] + ½ |(colour - means[g]) @ whitening[g]|², where `whitening` is upper triangular.
-    """
-    size = costs.shape[1]
-    projected = empty(size, np.float32)
-    for g in range(len(means)):
-        cost = costs[g]
-        for i in range(size):
-            cost[i] = offsets[g]
-        for axis in range(len(colours)):
-            for i in range(size):
-                projected[i] = 0
-            for c in range(axis + 1):
-                values = colours[c, start:]
-                mean, weight = means[g, c], whitening[g, c, axis]
-                for i in range(size):
-                    projected[i] += (values[i] - mean) * weight
-            for i in range(size):
-                cost[i] += f32(0.5) * projected[i] * projected[i]
+def _component_costs(colours: Array, mixture: Mixture, start: int, costs: Array) -> None:
+    """Fill `costs` (components, size) with each component's negative log density at colours[:, start:start + size]."""
+    scratch = empty(costs.shape[1], np.float32)
+    for g in range(len(costs)):
+        fill_costs(colours, start, mixture.means[g], mixture.whitening[g], mixture.offsets[g], scratch, costs[g])
