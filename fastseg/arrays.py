@@ -1,5 +1,6 @@
 """The forms in which arrays pass between the stages."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,14 @@ Triple = tuple[int, int, int]
 
 GOLDEN = 0.6180339887
 """A step for picking samples, whose multiples fall on no grid."""
+
+_SAMPLES = 256
+
+
+@lru_cache(maxsize=64)
+def scattered_indices(count: int) -> Array:
+    """A sample of range(count), from all over it."""
+    return (np.arange(_SAMPLES) * GOLDEN % 1 * count).astype(np.intp)
 
 
 def as_volume(shape: Shape) -> Triple:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, Shape, as_volume
+from .arrays import Array, Shape, as_volume, scattered_indices
 from .limits import MAX_CHANNELS, MAX_LABELS, MAX_PIXELS
 
 ChannelAxis = int | Literal["auto"] | None
@@ -17,6 +17,8 @@ Boxes = Mapping[int, ArrayLike]
 Box = tuple[int, ...]
 BoxMap = dict[int, tuple[Box, ...]]
 """Each label's boxes, of which it has one at least, checked and clipped."""
+
+_PHOTO_SHARE = 1 / 8  # of the pixels
 
 
 def spatial_layout(shape: Shape, channel_axis: ChannelAxis, marks_shape: Shape | None) -> tuple[Shape, int | None]:
@@ -112,9 +114,26 @@ def check_label_count(count: int, name: str = "scribbles") -> None:
         raise ValueError(f"{name} hold at least {count:,} labels, past the limit of {MAX_LABELS:,}: is it a photo?")
 
 
+def check_not_photo(marks: Array) -> None:
+    """Refuse, from a sample, a deep photo that is given as scribbles. Its labels would take minutes to count."""
+    if marks.itemsize == 1 or marks.size <= 4 * MAX_LABELS:
+        return
+    width = marks.shape[-1]
+    at = scattered_indices(marks.size - width)
+    own = marks.flat[at]
+    if np.count_nonzero(own) < _PHOTO_SHARE * len(own):
+        return
+    beside, below = marks.flat[at + 1], marks.flat[at + width]
+    lone = own[(own != 0) & (beside != 0) & (below != 0) & (own != beside) & (own != below)]
+    if len(lone) >= _PHOTO_SHARE * len(own) and 2 * len(np.unique(lone)) > len(lone):
+        raise ValueError("scribbles hold hundreds of labels, which change from each pixel to the next: is it a photo?")
+
+
 def check_mask(mask: ArrayLike | None, pixels: Array, shape: Shape) -> Array | None:
     """Which of the `pixels` from `check_image` take part, or None for all. A masked value leaves its pixel out."""
-    inside = None if mask is None else (check_pixel_map("mask", mask, shape) != 0).reshape(as_volume(shape))
+    inside = (
+        None if mask is None else check_pixel_map("mask", mask, shape).astype(bool, order="C").reshape(as_volume(shape))
+    )
     if isinstance(pixels, np.ma.MaskedArray):
         is_whole = ~np.ma.getmaskarray(pixels).any(axis=-1)
         inside = is_whole if inside is None else inside & is_whole

@@ -176,6 +176,7 @@ def check_prompts(
         largest = max([largest_label(rough), *clipped])
         return np.zeros(shape, dtype if checks.holds(dtype, largest) else np.min_scalar_type(largest)), clipped, rough
     marks = checks.check_pixel_map("scribbles", scribbles, shape)
+    checks.check_not_photo(marks)
     if rough is not None:
         checks.check_label("a label in prior", largest_label(rough), marks.dtype, least=0)
     return marks, checks.check_boxes(boxes, shape, marks.dtype), rough

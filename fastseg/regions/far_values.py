@@ -1,12 +1,8 @@
 """Values so far from the rest, such as no-data or the sun, that 16 bits could not hold both."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from ..arrays import GOLDEN, Array
-
-SAMPLES = 256
+from ..arrays import Array, scattered_indices
 
 # In spans of the bulk, which is the narrowest range that holds three quarters of the distinct values.
 _FAR = 1024  # the range from which an image is squeezed
@@ -37,12 +33,7 @@ def without_far_values(image: Array, low: list[float], high: list[float]) -> Arr
 def sample_of(image: Array) -> Array:
     """A few pixels from all over an image in C order, as (pixels, channels)."""
     pixels = image.reshape(-1, image.shape[-1])
-    return pixels.take(_scattered(len(pixels)), axis=0)
-
-
-@lru_cache(maxsize=64)
-def _scattered(count: int) -> Array:
-    return (np.arange(SAMPLES) * GOLDEN % 1 * count).astype(np.intp)
+    return pixels.take(scattered_indices(len(pixels)), axis=0)
 
 
 def _narrowest(ascending: Array, share: float) -> tuple[float, float]:
