@@ -180,7 +180,7 @@ def prepare(plan: Plan, prior: Prior | None = None, view: View | None = None) ->
     cells = pool_cells(levels, mask, size, spacing, method.lab)
     if count is not None:
         # The default is a density, which a mask leaves as it is.
-        wanted = count * mask.mean() if regions is None and mask is not None and mask.any() else count
+        wanted = count * _share_of(mask) if regions is None else count
         if regions is None and not method.holds_count:
             partition = slic(cells, wanted, method.tuning).into_partition()
         else:
@@ -210,6 +210,11 @@ def prepare(plan: Plan, prior: Prior | None = None, view: View | None = None) ->
         sketch=sketch,
         survey=survey,
     )
+
+
+def _share_of(mask: Array | None) -> float:
+    """Of the pixels, or 1 if it holds none."""
+    return 1 if mask is None else np.count_nonzero(mask) / mask.size or 1
 
 
 def _sketched(

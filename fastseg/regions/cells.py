@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Triple
 from ..compiling.threads import in_bands
 from .colour import to_colours
-from .components import connect_runs
+from .masks import count_islands
 from .pool import pool
 
 
@@ -54,17 +54,17 @@ def pool_cells(levels: Array, mask: Array | None, size: Triple, spacing: tuple[f
     if inside is not None:
         np.divide(colours, cover, out=colours, where=inside)
     planes = colours.reshape(len(colours), -1)
-    in_bands(to_colours, planes, lab, count=planes.shape[1], pixels=planes.shape[1])
+    in_bands(to_colours, planes, lab, count=planes.shape[1], pixels=planes.size // 2)
     return Cells(size, cell_extent(size, spacing), colours, inside)
 
 
 def _cells_within(mask: Array, size: Triple) -> tuple[Triple, Array]:
     """A cell size, halved until no cell bridges a gap in the mask, and the share of each cell that is inside."""
-    islands = None if size == (1, 1, 1) else _islands(mask)
-    ones = mask.astype(np.uint16)[..., None]
+    islands = None if size == (1, 1, 1) else count_islands(mask)
+    ones = mask.view(np.uint8)[..., None]
     while True:
         cover = pooled(ones, size)[0]
-        if size == (1, 1, 1) or _islands(cover > 0) == islands:
+        if size == (1, 1, 1) or count_islands(cover > 0) == islands:
             return size, cover
         size = size[0] // 2 or 1, size[1] // 2 or 1, size[2] // 2 or 1
 
@@ -73,9 +73,5 @@ def pooled(pixels: Array, size: Triple) -> Array:
     """The means of `pixels` (z, y, x, channel) over blocks of a `size`, as float32 (channel, z, y, x)."""
     depth, height, width = (-(-extent // side) for extent, side in zip(pixels.shape, size, strict=False))
     means = np.empty((pixels.shape[3], depth, height, width), np.float32)
-    in_bands(pool, pixels, size, means, count=depth * height, pixels=pixels.size // pixels.shape[3])
+    in_bands(pool, pixels, size, means, count=depth * height, pixels=pixels.size // 5)
     return means
-
-
-def _islands(mask: Array) -> int:
-    return connect_runs(mask).count_inside(mask)

@@ -1,14 +1,18 @@
 """Bring an image of any dtype and gain to one form: 16-bit levels that span its own range."""
 
+import math
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, contiguous
-from ..compiling.jit import kernel
+from ..arrays import Array, read_only
+from ..compiling.jit import f32, kernel
+from ..compiling.lanes import at_least
 from ..compiling.threads import in_bands
-from .far_values import SAMPLES, sample_of, without_far_values
+from .far_values import sample_of, without_far_values
+from .masks import outside_runs
+from .packing import fill_runs, packed
 from .ranges import channel_ranges
 
 TOP_LEVEL = 65535
@@ -29,41 +33,54 @@ _MOSTLY_OPAQUE = 0.25  # and then at its top on this share
 
 def to_levels(image: Array, mask: Array | None) -> Array:
     """Levels as uint16 (z, y, x, channel), without constant, repeated or opaque channels, and 0 outside the mask."""
+    samples = packed(image, sample_type(image.dtype), is_copied=mask is not None)
     if mask is not None:
         # Values outside take no part, so they become one from inside, which moves no channel's range.
-        filler = image[np.unravel_index(mask.argmax(), mask.shape)] if mask.any() else 0
-        image = _filled(image.copy(), mask, filler)
-    samples = _flat_samples(image)
-    low, high = channel_ranges(samples.reshape(image.shape))
-    if (squeezed := without_far_values(samples.reshape(image.shape), low, high)) is not None:
-        image = squeezed
-        samples = _flat_samples(image)
-        low, high = channel_ranges(samples.reshape(image.shape))
+        outside = outside_runs(mask)
+        fill_runs(samples, outside, _first_inside(samples, mask))
+    low, high = channel_ranges(samples := read_only(samples))  # one compiled form for writable and read-only input
+    if (squeezed := without_far_values(samples, low, high)) is not None:
+        low, high = channel_ranges(samples := read_only(packed(squeezed, np.float64)))
     spans = [b - a for a, b in zip(low, high, strict=True)]
-    if len(spans) in (2, 4) and any(spans[:-1]) and _is_opaque(samples.reshape(image.shape), high[-1], spans[-1]):
+    if len(spans) in (2, 4) and any(spans[:-1]) and _is_opaque(samples, high[-1], spans[-1]):
         spans[-1] = 0
     varying = [c for c, span in enumerate(spans) if span > 0] or [0]
     if _are_copies(samples.reshape(-1, len(spans)), varying):  # grey, stored as colour
         varying = varying[:1]
     if len(varying) < len(spans):
-        samples = _flat_samples(image[..., varying])
+        samples = read_only(packed(_channels(samples, varying), samples.dtype.type))
     widest = max(spans)
     offsets = [low[c] for c in varying]
     gains = [TOP_LEVEL / min(widest, spans[c] / _DIMMEST) if widest else 0.0 for c in varying]
-    levels = _quantised(samples, offsets, gains, image.shape[2]).reshape(*image.shape[:3], -1)
-    return levels if mask is None else _filled(levels, mask, 0)
+    levels = _quantised(samples.reshape(-1), offsets, gains, image.shape[2]).reshape(samples.shape)
+    if mask is not None:
+        fill_runs(levels, outside, np.zeros(len(varying), np.uint16))
+    return levels
+
+
+def _first_inside(samples: Array, mask: Array) -> Array:
+    pixels, first = samples.reshape(mask.size, -1), mask.argmax()
+    return pixels[first].copy() if mask.flat[first] else np.zeros_like(pixels[0])
+
+
+def _channels(samples: Array, kept: list[int]) -> Array:
+    """A view if they lie side by side."""
+    return samples[..., kept[0] : kept[-1] + 1] if kept[-1] - kept[0] < len(kept) else samples[..., kept]
 
 
 def _quantised(samples: Array, offsets: list[float], gains: list[float], width: int) -> Array:
     channels = len(offsets)
-    repeated = np.array((offsets, gains))[:, None].repeat(_BLOCK, 1).reshape(2, -1)
+    scale, terms = quantise, np.array((offsets, gains))
+    if samples.dtype == np.uint8:
+        scale, terms = quantise_bytes, np.array((offsets, *zip(*map(math.modf, gains), strict=True)), np.float32)
+    repeated = terms[:, None].repeat(_BLOCK, 1).reshape(len(terms), -1)
     levels = np.empty(len(samples), np.uint16)
 
     def fill(start: int, stop: int) -> bool:
-        return quantise(samples, repeated[0], repeated[1], levels, start * channels, stop * channels)
+        return scale(samples, repeated, levels, start * channels, stop * channels)
 
     pixels = len(samples) // channels
-    if any(in_bands(fill, count=pixels, pixels=pixels)):
+    if any(in_bands(fill, count=pixels, pixels=samples.nbytes // 5)):
         _mend_hot_pixels(samples, np.add(offsets, np.divide(HOT_LEVEL, gains)), width, levels)
     return levels
 
@@ -78,7 +95,7 @@ def _mend_hot_pixels(samples: Array, thresholds: Array, width: int, levels: Arra
 
 def _is_opaque(image: Array, top: float, span: float) -> bool:
     """Whether the last channel is an alpha that hides next to nothing, rather than a part of the picture."""
-    at_top = int(np.count_nonzero(sample_of(image)[:, -1] >= top)) / SAMPLES
+    at_top = float(np.mean(sample_of(image)[:, -1] >= top))
     return at_top >= _OPAQUE or (at_top >= _MOSTLY_OPAQUE and span <= (1 - _OPAQUE) * top)
 
 
@@ -89,35 +106,39 @@ def _are_copies(pixels: Array, channels: list[int]) -> bool:
     return all((pixels[:, channels[0]] == pixels[:, other]).all() for other in channels[1:])
 
 
-def _filled(image: Array, mask: Array, filler: Array | int) -> Array:
-    outside = ~mask
-    for channel, value in enumerate(np.broadcast_to(filler, image.shape[3])):
-        np.copyto(image[..., channel], value, "unsafe", where=outside)
-    return image
-
-
 @cache
 def sample_type(dtype: np.dtype[Any]) -> type:
     return next((own for own in SAMPLE_TYPES if np.can_cast(dtype, own)), np.float64)
 
 
-def _flat_samples(image: Array) -> Array:
-    samples = contiguous(image, sample_type(image.dtype)).reshape(-1)
-    samples.flags.writeable = False  # one compiled form for writable and read-only input
-    return samples
-
-
 @kernel
-def quantise(samples: Array, low: Array, gain: Array, levels: Array, start: int, stop: int) -> bool:
-    """Fill levels[start:stop] with (sample - low) × gain, clipped. `low` and `gain` repeat along the samples.
+def quantise(samples: Array, terms: Array, levels: Array, start: int, stop: int) -> bool:
+    """Fill levels[start:stop] with (sample - low) × gain, clipped. Those two `terms` repeat along the samples.
 
     Returns whether any sample is hot, that is above HOT_LEVEL before clipping.
     """
-    hot = False
+    low, gain = terms[0], terms[1]
+    most = np.int32(0)
     for first in range(start, stop, len(low)):
         source, target = samples[first : min(first + len(low), stop)], levels[first:]
         for i in range(len(source)):
             level = (np.float64(source[i]) - low[i]) * gain[i] + _ROUNDING
-            target[i] = np.int32(min(max(level, 0.0), TOP_LEVEL))
-            hot |= level > HOT_LEVEL
-    return hot
+            whole = np.int32(min(max(level, 0.0), 2 * HOT_LEVEL))
+            target[i] = min(whole, np.int32(TOP_LEVEL))
+            most = max(most, whole)
+    return bool(most >= int(HOT_LEVEL))
+
+
+@kernel
+def quantise_bytes(samples: Array, terms: Array, levels: Array, start: int, stop: int) -> bool:
+    """The same levels at twice the pace. With the gain as a fraction and a whole number, float32 is exact enough."""
+    low, fraction, whole = terms[0], terms[1], terms[2]
+    most = np.int32(0)
+    for first in range(start, stop, len(low)):
+        source, target = samples[first : min(first + len(low), stop)], levels[first:]
+        for i in range(len(source)):
+            above = at_least(f32(source[i]) - low[i], f32(0))
+            level = np.int32(above * whole[i] + np.floor(above * fraction[i] + f32(_ROUNDING)))
+            target[i] = min(level, np.int32(TOP_LEVEL))
+            most = max(most, level)
+    return bool(most >= int(HOT_LEVEL))

@@ -14,6 +14,8 @@ from ..compiling.threads import in_bands
 
 FIRST, LENGTH, VALUE, OLD_VALUE = range(4)
 
+_SHORT, _BLOCK = 16, 64  # pixels
+
 
 def collect_rows(fill: Callable[..., int], *arguments: Any, room: int, columns: int) -> Array:
     """The rows from `fill(*arguments, rows)`, which returns their number or, if they do not fit, a larger one."""
@@ -35,8 +37,15 @@ def marked_runs(marks: Array) -> Array:
         room = 4096 + (stop - start) * width // 256
         return collect_rows(_find_runs, flat, words, width, start * width, stop * width, room=room, columns=3)
 
-    bands = in_bands(scan, count=depth * height, pixels=flat.size // 4)
+    bands = in_bands(scan, count=depth * height, pixels=flat.nbytes // 8)
     return bands[0] if len(bands) == 1 else np.concatenate(bands)
+
+
+def gaps_between(runs: Array, size: int) -> Array:
+    """The first index and the length of each stretch that some runs leave of `size` pixels. It may span rows."""
+    firsts = np.append(0, runs[:, FIRST] + runs[:, LENGTH])
+    lengths = np.append(runs[:, FIRST], size) - firsts
+    return np.column_stack((firsts, lengths)).compress(lengths > 0, axis=0)
 
 
 def changes_by(flat: Array, runs: Array) -> Array:
@@ -63,6 +72,20 @@ def write_runs(flat: Array, runs: Array) -> None:
         _fill(flat, runs[run, FIRST], runs[run, LENGTH], runs[run, VALUE])
 
 
+@helper
+def _end_of_run(flat: Array, at: int, stop: int) -> int:
+    """Where the value before `at` first gives way. A run that proves long is followed in blocks, which vectorises."""
+    value, patience = flat[u64(at - 1)], at + _SHORT
+    while at < stop and flat[u64(at)] == value:
+        at += 1
+        while at >= patience and at + _BLOCK <= stop:
+            block, differs = flat[at : at + _BLOCK], False
+            for i in range(_BLOCK):
+                differs |= block[i] != value
+            at, patience = (at, stop) if differs else (at + _BLOCK, patience)
+    return at
+
+
 @kernel
 def _find_runs(flat: Array, words: Array, width: int, at: int, end: int, runs: Array) -> int:
     """Count the runs in flat[at:end], and store as many as fit. `words` is `flat`, eight bytes at a time."""
@@ -80,8 +103,7 @@ def _find_runs(flat: Array, words: Array, width: int, at: int, end: int, runs: A
             at += 1
             if value != 0:
                 row_end = (first // width + 1) * width
-                while at < row_end and flat[u64(at)] == value:
-                    at += 1
+                at = _end_of_run(flat, at, row_end)
                 if count < len(runs):
                     runs[count, FIRST] = first
                     runs[count, LENGTH] = at - first

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
-from scipy.stats import multivariate_normal
 from skimage import color, data, filters, measure, segmentation
+from sklearn.mixture import GaussianMixture
 
 import fastseg
 from fastseg.arrays import read_only
@@ -38,7 +38,7 @@ def test_channel_ranges(rng, shape):
 
 def test_quantise(rng):
     samples, levels = read_only(rng.normal(size=(50, 2)).ravel()), np.empty(100, np.uint16)
-    quantise(samples, np.tile([-1.0, 0], 8), np.tile([3e4, 5e4], 8), levels, 0, 100)
+    quantise(samples, np.tile([[-1.0, 0], [3e4, 5e4]], 8), levels, 0, 100)
     assert_allclose(levels, ((samples.reshape(-1, 2) - [-1, 0]) * [3e4, 5e4]).clip(0, 65535).ravel(), atol=0.52)
 
 
@@ -142,11 +142,13 @@ def test_internal_difference(rng, shape):
     assert_allclose(found, naive.internal_difference(ids, colours), rtol=1e-5)
 
 
-def test_colour_costs_match_scipy_over_several_blocks(rng, monkeypatch):
-    monkeypatch.setattr("fastseg.methods.atp.mixtures.COMPONENTS", 1)
-    sample, colours = rng.random((3, 3)) @ rng.normal(0, 9, (3, 200)), rng.uniform(0, 9, (3, 40_000)).astype(np.float32)
-    expected = -multivariate_normal(sample.mean(axis=1), np.cov(sample, bias=True) + np.eye(3)).logpdf(colours.T)
-    assert_allclose(colour_costs(colours, sample) + 1.5 * np.log(2 * np.pi), expected, rtol=1e-4)
+@pytest.mark.parametrize(("channels", "distinct"), [(3, 200), (1, 200), (6, 200), (3, 3)])
+def test_colour_costs_match_scikit_learn_over_several_blocks(rng, channels, distinct):
+    values = rng.random((channels, channels)) @ rng.normal(0, 9, (channels, distinct))
+    sample, colours = values[:, np.arange(200) % distinct], rng.uniform(0, 9, (channels, 40_000)).astype(np.float32)
+    mixture = GaussianMixture(min(distinct, 5), tol=0.05, reg_covar=1, init_params="k-means++", random_state=0)
+    expected = -mixture.fit(sample.T).score_samples(colours.T.astype(float))
+    assert_allclose(colour_costs(colours, sample) + channels / 2 * np.log(2 * np.pi), expected, rtol=1e-4)
 
 
 def best_accuracy(regions, truth):
