@@ -1,4 +1,4 @@
-"""Sets of pixels, as runs that ascend and do not overlap. See `prompts/runs.py` for runs and changes."""
+"""Sets of pixels, as runs that ascend and do not overlap. See `regions/runs.py` for runs and changes."""
 
 from collections.abc import Sequence
 

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Shape, as_int64, as_volume
+from ..arrays import Array, Shape, Triple, as_int64, as_volume
 from ..checks import as_numbers, check_weight
-from ..compiling.jit import helper, kernel
+from ..compiling.jit import helper, kernel, zeros
 from ..regions.runs import FIRST, LENGTH, VALUE, collect_rows
+from .areas import merged
 
 _FARTHEST = 1e9
 _FINEST = 0.75  # below this radius the brush is one pixel wide, and so must not pass between pixels
@@ -26,7 +27,7 @@ class Pen(NamedTuple):
 def trace(
     points: ArrayLike, label: int, radius: float, axis: Any, shape: Shape, pen: Pen | None
 ) -> tuple[Array, Pen | None]:
-    """The runs under a stroke that goes on from `pen`, which may overlap, and where it ends."""
+    """The runs under a stroke that goes on from `pen`, as a set, and where it ends."""
     check_weight("radius", radius)
     if axis is not None and axis not in range(3 if len(shape) == 3 else 1):
         raise ValueError(f"axis must be None or, in a volume, 0, 1 or 2, but is {axis!r}")
@@ -68,10 +69,23 @@ def _runs_across(axis: int, path: Array, radius: float, shape: Shape, value: int
     planar = path.take(order, axis=1)
     snapped = slice(3 if radius < _FINEST else 1)
     planar[:, snapped] = planar[:, snapped].round()
-    _, height, width = volume = as_volume(shape)
-    extents, strides = np.array((volume, (height * width, width, 1)), np.int64).take(order, axis=1)
-    arguments = planar, max(radius, 0.5), extents, strides, order[2] == 2, value
-    return collect_rows(_brush_runs, *arguments, room=1024, columns=3)
+    volume = as_volume(shape)
+    extents = volume[order[0]], volume[order[1]], volume[order[2]]
+    runs = collect_rows(_brush_runs, planar, max(radius, 0.5), extents, room=1024, columns=3)
+    runs[:, VALUE] = value
+    runs = merged(runs, extents[2])
+    return runs if axis == 0 else merged(_turned(runs, extents, order), volume[2])
+
+
+def _turned(runs: Array, extents: Triple, order: list[int]) -> Array:
+    """Runs in a volume whose axes come in another `order`, as single voxels of the volume itself."""
+    lengths = runs[:, LENGTH]
+    voxels = runs.repeat(lengths, axis=0)
+    flat = voxels[:, FIRST] + np.arange(len(voxels)) - (lengths.cumsum() - lengths).repeat(lengths)
+    places, back = np.unravel_index(flat, extents), np.argsort(order)
+    voxels[:, FIRST] = np.ravel_multi_index([places[axis] for axis in back], [extents[axis] for axis in back])
+    voxels[:, LENGTH] = 1
+    return voxels
 
 
 @helper
@@ -92,15 +106,26 @@ def _capsule_span(y: int, y0: float, x0: float, y1: float, x1: float, radius: fl
     return left, right
 
 
+@helper
+def _close(spans: Array, row: int, runs: Array, count: int) -> int:
+    """Count a row's open span, and store it if it fits."""
+    first, stop = spans[row, 0], spans[row, 1]
+    if first < stop and count < len(runs):
+        runs[count, FIRST], runs[count, LENGTH] = first, stop - first
+    return count + int(first < stop)
+
+
 @kernel
-def _brush_runs(
-    points: Array, radius: float, shape: Array, strides: Array, along_rows: bool, value: int, runs: Array
-) -> int:
+def _brush_runs(points: Array, radius: float, shape: Triple, runs: Array) -> int:
     """Count the runs under discs that sweep along `points` (slice, row, column), and store as many as fit.
 
-    `strides` give the flat index of a position, so any axis of a volume can be the slices'. Columns make
-    longer runs only if they lie `along_rows` of the volume.
+    Each row has one open span, which grows for as long as the next segment's meets it. So there are few repeats.
     """
+    top, bottom = math.inf, -math.inf
+    for at in range(len(points)):
+        top, bottom = min(top, points[at, 1]), max(bottom, points[at, 1])
+    first_row = min(max(int(top - radius) - 2, 0), shape[1])
+    spans = zeros((max(min(int(bottom + radius) + 2, shape[1]) - first_row, 0), 2), np.int64)
     count = 0
     radius += _SLACK
     for end in range(min(1, len(points) - 1), len(points)):
@@ -115,14 +140,15 @@ def _brush_runs(
                 left, right = _capsule_span(y, y0, x0, y1, x1, radius)
                 if left > right:
                     continue
-                x = max(math.ceil(left), 0)
-                stop = min(math.floor(right) + 1, shape[2])
-                while x < stop:
-                    length = stop - x if along_rows else 1
-                    if count < len(runs):
-                        runs[count, FIRST] = z * strides[0] + y * strides[1] + x * strides[2]
-                        runs[count, LENGTH] = length
-                        runs[count, VALUE] = value
-                    x += length
-                    count += 1
+                line, row = (z * shape[1] + y) * shape[2], y - first_row
+                first, stop = line + max(math.ceil(left), 0), line + min(math.floor(right) + 1, shape[2])
+                if first >= stop:
+                    continue
+                if first < spans[row, 1] and spans[row, 0] < stop:
+                    first, stop = min(first, spans[row, 0]), max(stop, spans[row, 1])
+                else:
+                    count = _close(spans, row, runs, count)
+                spans[row, 0], spans[row, 1] = first, stop
+    for row in range(len(spans)):
+        count = _close(spans, row, runs, count)
     return count

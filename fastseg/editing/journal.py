@@ -122,7 +122,7 @@ class Journal:
         shape = self.easel.scene.shape
         if not extend or drag is None or drag.brush != brush:
             runs, pen = trace(points, brush.label, radius, axis, shape, None)
-            return Drag(brush, pen, merged(runs, shape[-1]), (), standing, history, extend and drag is not None)
+            return Drag(brush, pen, runs, (), standing, history, extend and drag is not None)
         runs, pen = trace(points, brush.label, radius, axis, shape, drag.pen)
         return drag._replace(pen=pen, runs=merged(np.concatenate((drag.runs, runs)), shape[-1]))
 
