@@ -61,11 +61,13 @@ def _encode_tiff(path: Path, picture: Array, profile: bytes | None, like: Header
 
 def _encode_png(path: Path, picture: Array, profile: bytes | None, resolution: Resolution | None) -> None:
     """Pillow writes no 16-bit colour, and imagecodecs no metadata."""
-    from imagecodecs import png_encode
+    from imagecodecs import PNG, png_encode
     from PIL.PngImagePlugin import putchunk
 
     samples = np.ascontiguousarray(picture if picture.dtype == np.uint8 else at_depth(picture, np.uint16))
-    encoded = memoryview(png_encode(samples, level=3))
+    encoded = memoryview(
+        png_encode(samples, level=1, strategy=PNG.STRATEGY.RLE, filter=PNG.FILTER.SUB)
+    )  # as OpenCV does
     with path.open("wb") as file:
         file.write(encoded[:_PNG_HEADER])
         if profile:
