@@ -131,6 +131,7 @@ def check_not_photo(marks: Array) -> None:
 
 def check_mask(mask: ArrayLike | None, pixels: Array, shape: Shape) -> Array | None:
     """Which of the `pixels` from `check_image` take part, or None for all. A masked value leaves its pixel out."""
+    inside: Any
     inside = (
         None if mask is None else check_pixel_map("mask", mask, shape).astype(bool, order="C").reshape(as_volume(shape))
     )

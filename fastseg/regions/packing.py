@@ -21,7 +21,7 @@ def packed(image: Array, dtype: type, is_copied: bool = False) -> Array:
     reaches = steps * np.subtract(image.shape, 1)
     lowest = image[tuple(slice(-1, None) if step < 0 else slice(1) for step in steps)]
     source = as_strided(lowest, (int(np.abs(reaches).sum()) + 1,), (image.itemsize,), writeable=False)
-    out = np.empty(image.shape, dtype)
+    out: Array = np.empty(image.shape, dtype)
     first = -int(reaches[reaches < 0].sum())
     in_bands(_gather, source, first, steps, out, count=image.shape[0] * image.shape[1], pixels=out.size // 2)
     return out
