@@ -3,12 +3,18 @@
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.jit import builder, empty, full, kernel, u64, zeros
+from ..compiling.jit import empty, full, kernel, u64, zeros
 from .links import Links
 from .union_find import number_pieces, singletons
 
 
-@builder
+def absorb_islands(ends: Array, links: Links, affinity: Array, labels: Array, anchored: Array) -> None:
+    """Relabel each connected piece that has no `anchored` node after the kept piece it is most attached to."""
+    if _any_adrift(links, labels, anchored):
+        _absorb(ends, affinity, labels, anchored)
+
+
+@kernel
 def _any_adrift(links: Links, labels: Array, anchored: Array) -> bool:
     """Search from each node that is not anchored itself. That is quick where most are."""
     is_seen = zeros(len(labels), np.bool_)
@@ -34,10 +40,7 @@ def _any_adrift(links: Links, labels: Array, anchored: Array) -> bool:
 
 
 @kernel
-def absorb_islands(ends: Array, links: Links, affinity: Array, labels: Array, anchored: Array) -> None:
-    """Relabel each connected piece that has no `anchored` node after the kept piece it is most attached to."""
-    if not _any_adrift(links, labels, anchored):
-        return
+def _absorb(ends: Array, affinity: Array, labels: Array, anchored: Array) -> None:
     piece = singletons(len(labels))
     count = number_pieces(ends, labels, piece)
     kept = full(count, -1, np.int32)  # each piece's label, once it is certain

@@ -87,7 +87,8 @@ def paint_tiles(
         mixed = (flags == MIXED).sum(axis=2).reshape(-1)
         work = _WORK_IN_BAND * out.size * int(mixed.sum()) // flags.size
         in_bands(refine, grid, cells, sites, *band, values, doubts, *target, count=rows, pixels=work, costs=mixed)
-    paint_details(grid.cell, details.pixels, values, flags, out)
+    if len(details.pixels):
+        paint_details(grid.cell, details.pixels, values, flags, out)
     if prompts.fences is not None:
         fenced, boxes, spare = prompts.fences
         fences = values.view(np.uint64)[fenced], boxes, values.take(spare)

@@ -55,7 +55,8 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     candidate_clues.add_regions(layout.regions, unit, candidates)
     candidate_clues.add_likeness_to_means(layout.points, scales, means, owner, candidates)
     candidate_clues.add_marks(marks.region, marks.label, *marked, slot_of, owner, candidates, labels)
-    candidate_clues.add_hints(hints.region, hints.label, hints.weight, slot_of, owner, candidates)
+    if len(hints.region):
+        candidate_clues.add_hints(hints.region, hints.label, hints.weight, slot_of, owner, candidates)
     if prompts.fences is not None:
         candidate_clues.add_bars(prompts.allowed, slot_of, owner, candidates)
     news = None
