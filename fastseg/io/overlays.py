@@ -3,11 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, as_codes
-from ..compiling.jit import kernel
-from ..palette import display_color
+from ..arrays import Array
 from ..photos import as_rgb, stretched
-from ..regions.runs import FIRST, LENGTH, VALUE, marked_runs
+from ..render.tint import tint
 from .labels import as_labels
 from .output import check_output
 from .pictures import channels_last, write_picture
@@ -41,7 +39,7 @@ def write_overlay(
     labels = as_labels(labels)
     pixels = as_rgb(channels_last(image, labels.shape))
     picture = np.array(pixels if pixels.dtype == np.uint8 else stretched(pixels), order="C")
-    _tint(picture, labels, opacity)
+    tint(picture, labels, opacity)
     line_width = 1 + max(labels.shape[-2:]) // 1500
     _draw_outline(picture, labels, line_width)
     if scribbles is not None:
@@ -49,26 +47,8 @@ def write_overlay(
         if marks.shape != labels.shape:
             raise ValueError(f"scribbles have shape {marks.shape}, but labels {labels.shape}; they must match")
         _draw_outline(picture, marks, line_width)
-        _tint(picture, marks, 1)
+        tint(picture, marks, 1)
     write_picture(path, picture)
-
-
-def _tint(picture: Array, labels: Array, opacity: float) -> None:
-    runs = marked_runs(as_codes(labels))
-    values, of_run = np.unique(runs[:, VALUE].view(np.uint64), return_inverse=True)
-    colors = np.array([display_color(label) for label in values.tolist()], np.uint8).reshape(-1, 3)
-    _blend(runs, colors.take(of_run, axis=0), round(256 * opacity), picture.reshape(-1))
-
-
-@kernel
-def _blend(runs: Array, colors: Array, share: int, samples: Array) -> None:
-    """Mix each run's pixels with its colour, whose `share` is out of 256."""
-    for run in range(len(runs)):
-        own = samples[3 * runs[run, FIRST] : 3 * (runs[run, FIRST] + runs[run, LENGTH])]
-        tint = np.int64(colors[run, 0]), np.int64(colors[run, 1]), np.int64(colors[run, 2])
-        for x in range(len(own) // 3):
-            for c in range(3):
-                own[3 * x + c] = (np.int64(own[3 * x + c]) * (256 - share) + tint[c] * share + 128) >> 8
 
 
 def _draw_outline(picture: Array, labels: Array, width: int) -> None:
