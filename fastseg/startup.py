@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numba.core import event
 
 from .alike.classifier import classify
+from .compiling.forms import REST
+from .compiling.jit import compile_jobs_ahead
 from .editing.canvas import Canvas
 from .methods import CORE
 from .methods.atp import ATP
@@ -18,10 +20,12 @@ from .methods.lgc import LGC
 from .regions.levels import SAMPLE_TYPES
 from .render.matting import cutout
 from .render.outlines import outlines
+from .render.tint import tint
 from .segmenter import Segmenter
 
 _IMAGE = np.arange(24 * 24 * 3).reshape(24, 24, 3) % 251
 _SCRIBBLES = np.diag(np.arange(24) % (SLOTS + 2))
+_TWO_LABELS = _SCRIBBLES % 3
 _MASK = ~np.eye(24, k=3, dtype=bool)
 _BOXES = {1: (0, 0, 12, 12)}
 _SPECK = np.pad(np.eye(2), 20)  # which is traced as a detail
@@ -35,23 +39,42 @@ def warmup() -> None:
     >>> import fastseg
     >>> fastseg.warmup()
     """
-    image, scribbles, mask, boxes = _IMAGE, _SCRIBBLES, _MASK, _BOXES
-    two_labels = scribbles % 3
+    compile_jobs_ahead(*JOBS)
+    for do in JOBS.values():
+        do()
+
+
+def _segment() -> None:
+    Segmenter(_IMAGE.astype(np.uint8)).segment(_TWO_LABELS.astype(np.uint8))
+
+
+def _classify() -> None:
+    classify(_IMAGE.astype(np.uint8), _TWO_LABELS.astype(np.uint8))
+
+
+def _published_methods() -> None:
+    for method in ("atp", "lgc", ATP(transitions=np.ones((3, 3))), LGC(alpha=1 - 1e-6)):
+        Segmenter(_IMAGE.astype(np.uint8), method=method).segment(_TWO_LABELS.astype(np.uint8))
+
+
+def _cut_out() -> None:
+    for outline in (_MASK, _TWO_LABELS / 2):
+        cutout(_IMAGE, outline)
+
+
+def _all_else() -> None:
     for dtype in SAMPLE_TYPES:
-        Segmenter(image.astype(dtype))
-        classify(image.astype(dtype), two_labels)
+        Segmenter(_IMAGE.astype(dtype), mask=_MASK)
+        classify(_IMAGE.astype(dtype), _TWO_LABELS)
     for name in CORE:
-        Segmenter(image, method=name, mask=mask).scores(two_labels, boxes=boxes)
-    for method in (ATP(transitions=np.ones((3, 3))), LGC(alpha=1 - 1e-6)):
-        Segmenter(image, method=method, regions=4).segment(two_labels)
-    Segmenter(image, regions=scribbles, mask=mask).segment(scribbles == 1)
-    for outline in (mask, two_labels / 2):
-        cutout(image, outline)
+        Segmenter(_IMAGE, method=name, mask=_MASK, regions=4).scores(_TWO_LABELS, boxes=_BOXES)
+    Segmenter(_IMAGE, regions=_SCRIBBLES, mask=_MASK).segment(_SCRIBBLES == 1)
+    tint(_IMAGE.astype(np.uint8), _SCRIBBLES, 1)
     for width in (np.uint8, np.uint16, np.uint32, np.uint64):
-        Segmenter(image).scores(scribbles.astype(width), boxes=boxes)
+        Segmenter(_IMAGE).scores(_SCRIBBLES.astype(width), boxes=_BOXES)
         _edit(np.dtype(width))
-        Canvas(image, scribbles.astype(width)).scores()
-        outlines(scribbles.astype(width), tolerance=1)
+        Canvas(_IMAGE, _SCRIBBLES.astype(width)).scores()
+        outlines(_SCRIBBLES.astype(width), tolerance=1)
 
 
 def warm_up_for(canvas: Canvas) -> None:
@@ -76,6 +99,17 @@ def _edit(dtype: np.dtype[Any]) -> None:
     canvas.stroke([(5, 15)], label=0)
     canvas.alike = True
     canvas.box(1, None)
+
+
+JOBS: dict[str, Callable[[], None]] = {
+    "segment": _segment,
+    "classify": _classify,
+    "edit": partial(_edit, np.dtype(np.uint8)),
+    "papers": _published_methods,
+    "matte": _cut_out,
+    REST: _all_else,
+}
+"""A call that has to compile one kernel of a job will soon want the others. `compiling/forms.txt` lists them."""
 
 
 class _FirstCompile(event.Listener):

@@ -4,10 +4,12 @@ Each prevents a fault or saves seconds of compiling: see docs/architecture.md. W
 Numba's public behaviour, which gives the same results.
 """
 
+import gc
 import hashlib
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,16 +18,22 @@ import numba
 from numba import types
 from numba.core import cgutils
 from numba.core.caching import NullCache
+from numba.core.codegen import get_host_cpu_features
 from numba.core.compiler import Compiler, CompileResult
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 from numba.extending import intrinsic
 from numba.misc.appdirs import AppDirs
 from numba.np.arrayobj import _empty_nd_impl  # type: ignore[attr-defined]
 
 from .. import __version__
+from .ahead import compile_ahead
 from .fingerprint import fingerprint
+from .forms import REST, Form, described, listed_forms, name_of
 from .signals import interrupt_held
 from .store import Store
+from .targets import NEEDED_FEATURES, PORTABLE
+from .threads import thread_limit
 
 OLDEST, NEWEST = (0, 61), (0, 68)
 if not OLDEST <= numba.version_info.short <= NEWEST:
@@ -35,7 +43,46 @@ if not OLDEST <= numba.version_info.short <= NEWEST:
 def adopt(kernel: Any) -> None:
     """Give a kernel its disk cache, and let it survive Ctrl-C while it compiles."""
     kernel._cache = _Cache(kernel.py_func)
-    kernel.compile = interrupt_held()(kernel.compile)
+    kernel.compile = interrupt_held()(_without_collecting()(kernel.compile))
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Compiling makes millions of objects, and looking for garbage among them again and again takes a tenth of it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def compile_jobs_ahead(*jobs: str) -> None:
+    """Start the other cores on what the cache lacks for some of the jobs in `forms.txt`."""
+    folder, processes = store().writable, thread_limit() - 1
+    if folder is not None and processes > 0:
+        lacking = [place for place, form in enumerate(listed_forms()) if form.job in jobs and not _is_cached(form)]
+        compile_ahead(lacking, processes, folder)
+
+
+def _is_cached(form: Form) -> bool:
+    targets = _targets(cpu_target.target_context.codegen())
+    return any(store().holds(_file_name(form.kernel, form.arguments, target)) for target in targets)
+
+
+def _file_name(kernel: str, arguments: str, target: Any) -> str:
+    """The same through edits, so that a new file replaces the old."""
+    digest = hashlib.sha256(repr((kernel, arguments, __version__, sys.implementation.cache_tag, target)).encode())
+    return f"{kernel.partition(':')[2]}.{digest.hexdigest()[:16]}.nbc"
+
+
+@cache
+def _targets(codegen: Any) -> list[Any]:
+    """Those whose code runs here, the best first."""
+    own, features = codegen.magic_tuple(), get_host_cpu_features().split(",")
+    is_able = all(f"+{feature}" in features for feature in NEEDED_FEATURES)
+    return [own, (own[0], *PORTABLE.values())] if is_able else [own]
 
 
 class _Cache(NullCache):
@@ -50,21 +97,19 @@ class _Cache(NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        for content in _store().read(self._file_name(signature, context.codegen())):
-            seal, code = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
-            if seal == self._seal(code):
-                return CompileResult._rebuild(context, *pickle.loads(code))
+        asked = name_of(self._function), described(signature)
+        for target in _targets(context.codegen()):
+            for content in store().read(_file_name(*asked, target)):
+                seal, code = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
+                if seal == self._seal(code):
+                    return CompileResult._rebuild(context, *pickle.loads(code))
+        compile_jobs_ahead(*{form.job for form in listed_forms() if (form.kernel, form.arguments) == asked} - {REST})
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         code = dumps(compiled._reduce())
-        _store().write(self._file_name(signature, compiled.codegen), self._seal(code) + code)
-
-    def _file_name(self, signature: Any, codegen: Any) -> str:
-        """The same through edits, so that a new file replaces the old."""
-        target = __version__, sys.implementation.cache_tag, codegen.magic_tuple()
-        digest = hashlib.sha256(repr((self._function.__module__, signature, target)).encode())
-        return f"{self._function.__name__}.{digest.hexdigest()[:16]}.nbc"
+        name = _file_name(name_of(self._function), described(signature), compiled.codegen.magic_tuple())
+        store().write(name, self._seal(code) + code)
 
     def _seal(self, code: bytes) -> bytes:
         """Tells a stale or damaged file."""
@@ -75,7 +120,7 @@ _SEAL_BYTES = hashlib.sha256().digest_size
 
 
 @cache
-def _store() -> Store:
+def store() -> Store:
     """In the places where Numba keeps its own cache."""
     chosen = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     folders = [Path(chosen, "fastseg")] if chosen else []

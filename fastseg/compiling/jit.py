@@ -52,6 +52,11 @@ def kernel(function: Function) -> Function:
     return compiled
 
 
+def compile_jobs_ahead(*jobs: str) -> None:
+    if _INTERNALS is not None:
+        _INTERNALS.compile_jobs_ahead(*jobs)
+
+
 def builder(function: Function) -> Function:
     """Compile a function that only kernels call. It may allocate, and return arrays."""
     return _compile(function, **(_INTERNALS.BUILDER_OPTIONS if _INTERNALS else {}))

@@ -22,6 +22,12 @@ class Store:
                 self.writable = folder
                 break
 
+    def use_only(self, folder: Path) -> None:
+        self.readable, self.writable = [folder], folder
+
+    def holds(self, name: str) -> bool:
+        return any(os.path.exists(folder / name) for folder in self.readable)
+
     def read(self, name: str) -> Iterator[bytes]:
         """Each folder's copy of a file."""
         for folder in self.readable:

@@ -27,7 +27,7 @@ _LATELY = 0.05  # seconds for which a thread that has called is taken to need a 
 _latest_calls: dict[int, float] = {}  # by thread
 
 
-def _thread_limit() -> int:
+def thread_limit() -> int:
     # get_num_threads() would start the threading layer. Until that has started, nobody has set a number.
     try:
         numba.threading_layer()
@@ -47,7 +47,7 @@ def _callers() -> int:
 
 
 def _threads_for(pixels: int) -> int:
-    limit, callers = _thread_limit(), _callers()
+    limit, callers = thread_limit(), _callers()
     if pixels >= 2 * PIXELS_PER_THREAD:
         return min(limit, pixels // PIXELS_PER_THREAD)
     return 2 if 2 * callers <= limit else 1

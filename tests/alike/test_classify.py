@@ -120,7 +120,7 @@ def test_threads_change_nothing(monkeypatch):
     scribbles = (true + 1) * (np.indices(true.shape)[0] % 48 == 24)
     results = []
     for threads in (1, 3):
-        monkeypatch.setattr("fastseg.compiling.threads._thread_limit", lambda threads=threads: threads)
+        monkeypatch.setattr("fastseg.compiling.threads.thread_limit", lambda threads=threads: threads)
         results.append(fastseg.Classifier().fit(image, scribbles).probabilities(image))
     assert np.array_equal(*results)
 

@@ -2,14 +2,18 @@
 
 import compileall
 import os
+import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 from processes import output, start
 
 import fastseg
+from fastseg.compiling import targets
+from fastseg.compiling.forms import listed_forms
 
 # The kernel is in one file, and what it calls and a constant of that are in another.
 KERNEL = """
@@ -143,3 +147,50 @@ def test_signatures_cached_at_the_same_moment_do_not_swap(install):
     for hits in (0, 1):
         processes = [install.start("", dtype) for dtype in ("u1", "f4", "f8")]
         assert [output(process) for process in processes] == [f"110 {hits}"] * 3
+
+
+def test_the_list_of_forms_is_current_and_names_real_kernels():
+    printed = output(start(Path(__file__).with_name("list_forms.py"), "-")).splitlines()
+    assert sorted(printed) == sorted(" ".join(form) for form in listed_forms()), "run python -m tests.engine.list_forms"
+    fastseg.warmup()
+    for form in listed_forms():
+        kernel, signature = form.resolved()
+        assert signature in kernel.signatures
+
+
+def test_other_cores_compile_ahead_and_end_with_the_process(tmp_path):
+    script = """
+import pathlib, sys, time, fastseg
+from fastseg.regions.ranges import channel_ranges
+from fastseg.arrays import read_only
+import numpy as np
+channel_ranges(read_only(np.zeros((1, 2, 2, 3), "u1")))
+deadline = time.monotonic() + float(sys.argv[2])
+while len(found := list(pathlib.Path(sys.argv[1]).rglob("*.nbc"))) < 3 and time.monotonic() < deadline:
+    time.sleep(0.1)
+print(len(found))
+"""
+    for threads, patience, is_helped in ((1, 8, False), (2, 600, True)):
+        cache = tmp_path / str(threads)
+        count = int(output(start("-c", script, cache, patience, NUMBA_CACHE_DIR=cache, NUMBA_NUM_THREADS=threads)))
+        assert (count > 1) == is_helped
+    left = sorted(cache.rglob("*.nbc"))
+    time.sleep(2)
+    assert sorted(cache.rglob("*.nbc")) == left
+
+
+@pytest.mark.skipif(os.name != "posix" or not targets.IS_X86, reason="needs chmod and x86")
+def test_the_manuals_dockerfile_compiles_nothing_on_another_processor(install):
+    page = (Path(__file__).parents[2] / "docs/latency.md").read_text(encoding="utf-8")
+    [command] = re.findall(r"^RUN fastseg (.*)$", page, re.MULTILINE)
+    variables = {"HOME": install.home, "XDG_CACHE_HOME": None, "NUMBA_CACHE_DIR": None}
+    assert "AVX2" in output(start("-B", "-m", "fastseg", *command.split(), cwd=install.home, **variables))
+    everything = """
+import fastseg, fastseg.startup, sys
+with fastseg.startup.announce_compiling(lambda: print("compiling")):
+    fastseg.warmup()
+    print(fastseg.segment([[0, 0, 9, 9]], [[1, 0, 0, 2]]).tolist())
+sys.exit()
+"""
+    for processor in ({}, {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}):
+        assert install.run_read_only(everything, **processor) == "[[1, 1, 2, 2]]"

@@ -47,7 +47,7 @@ def test_child_processes_after_threads_were_used(how, method):
 
 
 def test_an_error_in_a_band_is_raised_once_no_band_is_running(monkeypatch):
-    monkeypatch.setattr(threads, "_thread_limit", lambda: 2)
+    monkeypatch.setattr(threads, "thread_limit", lambda: 2)
     begun, ended = threading.Event(), []
 
     def work(failing, start, stop):

@@ -76,7 +76,7 @@ def test_results_ignore_earlier_calls_threads_and_pickling(method, monkeypatch):
     assert_array_equal(pickle.loads(pickle.dumps(segmenter)).segment(scribbles), expected)
     monkeypatch.setattr(threads, "PIXELS_PER_THREAD", 100)
     monkeypatch.setattr(threads, "LEAST_SHARED", 100)
-    monkeypatch.setattr(threads, "_thread_limit", lambda: 5)
+    monkeypatch.setattr(threads, "thread_limit", lambda: 5)
     assert_array_equal(fastseg.segment(image, scribbles, method=method), expected)
 
 

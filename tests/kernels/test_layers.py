@@ -23,7 +23,7 @@ def rows_of(rng, count, width=LANES):
 def thread_count(request, monkeypatch):
     monkeypatch.setattr(threads, "PIXELS_PER_THREAD", 1)
     monkeypatch.setattr(threads, "LEAST_SHARED", 1)
-    monkeypatch.setattr(threads, "_thread_limit", lambda: request.param)
+    monkeypatch.setattr(threads, "thread_limit", lambda: request.param)
 
 
 @pytest.mark.parametrize("count", [1, 5, 6, 43])
