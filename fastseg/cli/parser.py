@@ -39,6 +39,7 @@ _EXAMPLES = {
         "export labels --images photos --format coco -o dataset",
         "export labels --images photos --format yolo -o dataset --names 2=cat,3=cat,4=dog --background 1",
     ],
+    "warmup": ["warmup", "warmup --portable"],
 }
 _EXTRAS = {
     "overlay": "the image with the labels drawn over it",
@@ -68,6 +69,7 @@ def build_parser() -> ArgumentParser:
         ("batch", "segment a folder, pairing images and scribbles by name", _add_batch),
         ("classify", "learn classes from the images that have scribbles, and label a whole folder", _add_classify),
         ("export", "write a folder of labels as a data set", _add_export),
+        ("warmup", "compile every kernel now, so that no later call waits", _add_warmup),
     ):
         add_arguments(
             commands.add_parser(
@@ -160,6 +162,10 @@ def _add_export(parser: ArgumentParser) -> None:
     add("--edits", type=Path, metavar="DIR", help="saved edits, with names for the labels (default: beside those)")
     add("--background", type=values.label, metavar="LABEL", help="the label to leave out; 0 keeps all")
     add("--tolerance", type=float, default=0.0, metavar="PIXELS", help="how far polygons may stray, for fewer points")
+
+
+def _add_warmup(parser: ArgumentParser) -> None:
+    parser.add_argument("--portable", action="store_true", help="for any processor with AVX2, as in a container image")
 
 
 def _add_names(parser: ArgumentParser) -> None:
