@@ -17,7 +17,7 @@ from ..arrays import Array
 from .jit import helper, i64, kernel
 
 LANES = 16
-_FEW_ROWS = 400  # for which finding the start of a cache line costs more than it saves
+_FEW_ROWS = 1200  # for which finding the start of a cache line costs more than it saves
 
 _FIRST_WOVEN, _SECOND_WOVEN = np.arange(2 * LANES).reshape(2, LANES).T.reshape(2, LANES)
 _EVENS = np.arange(0, 2 * LANES, 2)
@@ -60,6 +60,16 @@ def load_at(flat: Array, start: int) -> Lanes:
 
 def store_at(flat: Array, start: int, lanes: Lanes) -> None:
     flat[start : start + LANES] = lanes
+
+
+def load_levels(flat: Array, start: int) -> Lanes:
+    """LANES numbers of uint16."""
+    return flat[start : start + LANES].astype(np.float32)
+
+
+def load_every_third(flat: Array, start: int) -> Lanes:
+    """One channel of LANES pixels of uint16. It reads 3 × LANES numbers."""
+    return flat[start : start + 3 * LANES : 3].astype(np.float32)
 
 
 def prefetch(flat: Array, start: int) -> None:
@@ -205,6 +215,18 @@ def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) 
     lower_builtin(function, _LanesType, _LanesType)(lambda context, builder, _, arguments: emit(builder, *arguments))
 
 
+def _define_widening(function: Callable[..., Any], step: int) -> None:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(16), step * LANES)
+        address = builder.bitcast(_address(context, builder, signature.args[0], *arguments), kind.as_pointer())
+        levels = builder.load(address, align=2)
+        places = ir.VectorType(ir.IntType(32), LANES)(list(range(0, step * LANES, step)))
+        return builder.uitofp(builder.shuffle_vector(levels, levels, places), _VECTOR)
+
+    type_callable(function)(lambda context: lambda flat, start: _LANES if flat.dtype == types.uint16 else None)
+    lower_builtin(function, types.Array, types.int64)(emit)
+
+
 def _define_bound(function: Callable[..., Any], of_floats: str, comparison: str) -> None:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind, (a, b) = signature.return_type, arguments
@@ -229,6 +251,8 @@ _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FLAGS))
 _define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
 _define(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 _define(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_define_widening(load_levels, 1)
+_define_widening(load_every_third, 3)
 _define_bound(at_least, "llvm.maxnum", ">")
 _define_bound(at_most, "llvm.minnum", "<")
 _define_shuffle(first_woven, _FIRST_WOVEN)

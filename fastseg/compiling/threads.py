@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 PIXELS_PER_THREAD = 500_000
 """A large job gets a thread for each such share. A pixel stands for about a nanosecond of work."""
 
-LEAST_SHARED = 200_000
+LEAST_SHARED = 150_000
 """From here a smaller job gets a second thread, if a core is idle. Below it, the handover costs what it saves."""
 
 _LATELY = 0.05  # seconds for which a thread that has called is taken to need a core
@@ -34,6 +34,11 @@ def thread_limit() -> int:
     except ValueError:
         return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
     return numba.get_num_threads()
+
+
+def keep_to(threads: int) -> None:
+    """Lower this process's limit. Unlike `numba.set_num_threads`, that starts no threading layer."""
+    numba.config.NUMBA_NUM_THREADS = min(thread_limit(), threads)  # type: ignore[attr-defined]
 
 
 def _callers() -> int:
@@ -54,20 +59,17 @@ def _threads_for(pixels: int) -> int:
 
 
 def in_bands(
-    work: Callable[..., Result], *arguments: Any, count: int, pixels: int, costs: Array | None = None
+    work: Callable[..., Result], *arguments: Any, count: int, pixels: int, totals: Array | None = None
 ) -> list[Result]:
     """Call `work(*arguments, start, stop)` on bands that cover range(count), a job of about `pixels`.
 
-    If its steps are unequal, their `costs` make the bands even.
+    If its steps are unequal, the running `totals` of their costs make the bands even.
     """
     if pixels < LEAST_SHARED or (threads := min(_threads_for(pixels), count)) < 2:
         return [work(*arguments, 0, count)]
-    if costs is None:
-        cuts = [count * band // threads for band in range(threads + 1)]
-    else:
-        middles = costs.cumsum() - costs / 2
-        total = middles[-1] + costs[-1] / 2
-        cuts = [0, *(int(middles.searchsorted(total * band / threads)) for band in range(1, threads)), count]
+    cuts = [count * band // threads for band in range(threads + 1)]
+    if totals is not None:
+        cuts[1:-1] = totals.searchsorted([totals[-1] * band // threads for band in range(1, threads)], "right").tolist()
     return _share([partial(work, *arguments, cuts[band], cuts[band + 1]) for band in range(threads)])
 
 

@@ -162,7 +162,7 @@ def _kind_of_misfit(colours: Array, z: int, y: int, x: int, centre: Array) -> in
 
 
 @helper
-def _spread_centres(centres: Array, starts: Array, side: int, weights: Array, z: int, rows: Array) -> None:
+def _spread_centres(centres: Array, starts: Array, side: int, weights: Array, z: int, xs: Array, rows: Array) -> None:
     """A row of `centres` as rows with an entry for each cell: that of the first or the second centre around it."""
     for column in range(len(starts) - 1):
         centre, first, count = centres[column + side], starts[column], starts[column + 1] - starts[column]
@@ -170,22 +170,23 @@ def _spread_centres(centres: Array, starts: Array, side: int, weights: Array, z:
         for row in range(1, len(centre)):
             fill_from(rows[row], first, count, centre[row])
     across, places = rows[_ACROSS], rows[_X]
-    for x in range(len(across)):
-        gap = places[x] - f32(np.int32(x))
-        across[x] += weights[2] * gap * gap
+    for x in range(0, len(xs), LANES):
+        gap = load_at(places, x) - load_at(xs, x)
+        store_at(across, x, load_at(across, x) + every(weights[2]) * gap * gap)
 
 
 @helper
-def _try_centres(rows: Array, line: Array, y: int, weight: np.float32, choice: int, least: Array, picks: Array) -> None:
-    """Where these centres are nearer to a `line` of cells than the `least` so far, `picks` gets their `choice`."""
-    for x in range(0, len(least), LANES):
-        gap = load_at(rows[_Y], x) - every(y)
-        distance = load_at(rows[_ACROSS], x) + every(weight) * gap * gap
+def _try_centres(rows: Array, line: Array, y: int, weight: np.float32, offset: int, least: Array, picks: Array) -> None:
+    """Where these centres are nearer to a `line` of cells than the `least` so far, `picks` gets their `offset`."""
+    spread, colours, pitch, width = rows.reshape(-1), line.reshape(-1), rows.shape[1], len(least)
+    for x in range(0, width, LANES):
+        gap = load_at(spread, _Y * pitch + x) - every(y)
+        distance = load_at(spread, _ACROSS * pitch + x) + every(weight) * gap * gap
         for c in range(len(line)):
-            gap = load_at(line[c], x) - load_at(rows[_COLOUR + c], x)
+            gap = load_at(colours, c * width + x) - load_at(spread, (_COLOUR + c) * pitch + x)
             distance = distance + gap * gap
         held = load_at(least, x)
-        store_at(picks, x, chosen(held - distance, every(choice), load_at(picks, x)))
+        store_at(picks, x, chosen(held - distance, every(offset), load_at(picks, x)))
         store_at(least, x, smaller(distance, held))
 
 
@@ -219,6 +220,9 @@ def assign(
     spread = zeros((4, 2, _COLOUR + channels, padded + 2 * LANES), np.float32)
     line = zeros((channels, padded), np.float32)
     least, picks = empty(padded, np.float32), empty(padded, np.float32)
+    xs = empty(padded, np.float32)
+    for x in range(padded):
+        xs[x] = x
     held = empty(4, np.int64)
     for z in range(depth):
         for slot in range(4):
@@ -231,23 +235,21 @@ def assign(
             for x in range(padded):
                 least[x], picks[x] = np.inf, 0
             plane, row = _first_centre(z, depth, grid[0]), _first_centre(y, height, grid[1])
+            corner = (plane * grid[1] + row) * grid[2]
             for dz in range(min(grid[0], 2)):
                 for dy in range(min(grid[1], 2)):
                     slot = 2 * dz + (row + dy) % 2
-                    first = ((plane + dz) * grid[1] + row + dy) * grid[2]
+                    offset = (dz * grid[1] + dy) * grid[2]
+                    first = corner + offset
                     for dx in range(min(grid[2], 2)):
                         if held[slot] != first:
-                            _spread_centres(centres[first:], starts, dx, weights, z, spread[slot, dx])
-                        _try_centres(spread[slot, dx], line, y, weights[1], 4 * dz + 2 * dy + dx, least, picks)
+                            _spread_centres(centres[first:], starts, dx, weights, z, xs, spread[slot, dx])
+                        _try_centres(spread[slot, dx], line, y, weights[1], offset + dx, least, picks)
                     held[slot] = first
-            best, corner = nearest[z, y], u32((plane * grid[1] + row) * grid[2])
-            to_row, to_plane = u32(grid[2]), u32(grid[1] * grid[2])
-            misfits = u32(0)
+            best, misfits = nearest[z, y], False
             for x in range(width):
-                choice = u32(np.int32(picks[x]))
-                beyond = u32(to_row if choice & u32(2) else 0) + u32(to_plane if choice & u32(4) else 0)
-                best[x] = corner + columns[x] + (choice & u32(1)) + beyond
-                misfits |= u32(least[x] > f32(far))
+                best[x] = u32(corner) + columns[x] + u32(np.int32(picks[x]))
+                misfits |= least[x] > f32(far)
             for x in range(width if misfits else 0):
                 if least[x] > f32(far):
                     best[x] += u32(len(centres) * _kind_of_misfit(colours, z, y, x, centres[best[x]]))

@@ -13,7 +13,7 @@ from .details import Details, paint_details, trace_details
 from .paint import confine, paint
 from .sites import gather_sites
 from .split import label_cells
-from .tiles import MIXED, PLAIN, find_mixed, tile_flags
+from .tiles import PLAIN, find_mixed, tile_flags
 
 _WORK_IN_BAND = 16  # for a pixel of a mixed tile, as `in_bands` counts it
 _NO_SHARES = np.empty((0, 0, 0), np.float32)
@@ -67,26 +67,26 @@ def paint_tiles(
     grid, graph, weights = scene.grid, scene.graph, scene.method.tuning
     values = prompts.painted_values()
     out = np.empty_like(prompts.marks.image) if out is None else out
-    if not flags.any():
+    if not (flagged := int(np.count_nonzero(flags))):
         return out
     if prompts.fences is not None:  # the boxes of one value have no boundary between them
         first = np.append(prompts.labels_of(prompts.values), np.int32(len(prompts.values)))
         labels = first.take(labels)
         prompts = prompts._replace(marks=prompts.marks._replace(label=first.take(prompts.marks.label)))
     cells, state = label_cells(grid, graph.colour, prompts, labels, weights)
-    find_mixed(cells, int(grid.cell[0] > 1), flags)
+    rows = len(flags) * flags.shape[1]
+    totals = np.empty(rows, np.int64)
+    find_mixed(cells, int(grid.cell[0] > 1), flags, totals)
 
     target = flags, prompts.marks.image, out
-    rows = len(flags) * flags.shape[1]
-    pixels = out.size * int(np.count_nonzero(flags)) // flags.size
+    pixels = out.size * flagged // flags.size
     in_bands(paint, grid, cells, values, *target, count=rows, pixels=pixels // 4)
     if scene.refines:
         sites = gather_sites(labels, graph.means, state, prompts.marks)
         band = weights.band_colour, weights.band_falloff / graph.width**2, weights.band_sharpness, weights.band_contrast
         doubts = doubts or Doubts(out[:0], _NO_SHARES)
-        mixed = (flags == MIXED).sum(axis=2).reshape(-1)
-        work = _WORK_IN_BAND * out.size * int(mixed.sum()) // flags.size
-        in_bands(refine, grid, cells, sites, *band, values, doubts, *target, count=rows, pixels=work, costs=mixed)
+        work = _WORK_IN_BAND * out.size * int(totals[-1]) // flags.size
+        in_bands(refine, grid, cells, sites, *band, values, doubts, *target, count=rows, pixels=work, totals=totals)
     if len(details.pixels):
         paint_details(grid.cell, details.pixels, values, flags, out)
     if prompts.fences is not None:

@@ -64,8 +64,12 @@ def flags_near(grid: Grid, changed: Array) -> Array:
 
 
 @kernel
-def find_mixed(cells: Array, slices: int, flags: Array) -> None:
-    """Of the flagged tiles, mark those with several labels within reach as MIXED."""
+def find_mixed(cells: Array, slices: int, flags: Array, totals: Array) -> None:
+    """Of the flagged tiles, mark those with several labels within reach as MIXED.
+
+    `totals` gets their number up to the end of each row of tiles.
+    """
+    total = 0
     depth, height, width = cells.shape
     low, high = empty(width, np.int32), empty(width, np.int32)
     for z in range(depth):
@@ -74,6 +78,7 @@ def find_mixed(cells: Array, slices: int, flags: Array) -> None:
             wanted = False
             for tx in range(flags.shape[2]):
                 wanted |= flags[z, ty, tx] != CLEAN
+            totals[z * flags.shape[1] + ty] = total
             if not wanted:
                 continue
             for x in range(width):
@@ -90,3 +95,5 @@ def find_mixed(cells: Array, slices: int, flags: Array) -> None:
                     same &= (low[x] == label) & (high[x] == label)
                 if flags[z, ty, tx] != CLEAN and not same:
                     flags[z, ty, tx] = MIXED
+                    total += 1
+            totals[z * flags.shape[1] + ty] = total

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Triple
-from ..compiling.jit import builder, f32, helper, i64, u64, zeros
-from ..compiling.lanes import LANES, every, fill_from, first_aligned, store_at
+from ..compiling.jit import builder, f32, helper, u64, zeros
+from ..compiling.lanes import LANES, every, fill_from, first_aligned, load_every_third, load_levels, store_at
 from ..regions.colour import convert
 from ..regions.grid import Grid
 from .tiles import TILE
@@ -66,6 +66,21 @@ def clear(window: Window, buffer: Array) -> None:
 
 
 @helper
+def _load_channel(levels: Array, first: int, step: int, count: int, plane: Array, at: int) -> None:
+    """Copy `count` samples, and perhaps some more: to pixels that come later, or take no part."""
+    has_room = first + step * (count + LANES) <= len(levels)
+    if step == 3 and has_room:
+        for x in range(0, count, LANES):
+            store_at(plane, at + x, load_every_third(levels, first + 3 * x))
+    elif step == 1 and has_room:
+        for x in range(0, count, LANES):
+            store_at(plane, at + x, load_levels(levels, first + x))
+    else:
+        for x in range(count):
+            plane[u64(at + x)] = levels[u64(first + step * x)]
+
+
+@helper
 def load_pixels(window: Window, grid: Grid, colours: Array, inside: Array) -> None:
     """Fill `colours` as the grid has them, and `inside` with 1 for each pixel that takes part."""
     _, height, width, channels = grid.levels.shape
@@ -74,23 +89,16 @@ def load_pixels(window: Window, grid: Grid, colours: Array, inside: Array) -> No
     clear(window, inside)
     for c in range(channels):
         clear(window, colours[c])
-    levels, planes, length = grid.levels.reshape(-1), colours.reshape(-1), u64(colours.shape[1])
+    levels = grid.levels.reshape(-1)
     for y in range(top, min(top + window.rows * grid.cell[1], height)):
-        at = u64(window.margin + (y - top) * window.pitch)
-        first = (window.z * height + y) * width + left
-        source = levels[first * channels :]
-        if channels == 3:
-            for x in range(u64(count)):
-                for c in range(u64(3)):
-                    planes[c * length + at + x] = source[u64(3) * x + c]
-        else:
-            for c in range(u64(channels)):
-                for x in range(u64(count)):
-                    planes[c * length + at + x] = source[u64(channels) * x + c]
-        fill_from(inside, i64(at), count, f32(1))
-        store_at(inside, i64(at) + count, every(0))
-        for x in range(u64(count if grid.mask.size else 0)):
-            inside[at + x] = grid.mask[window.z, y, u64(left) + x]
+        at = window.margin + (y - top) * window.pitch
+        first = ((window.z * height + y) * width + left) * channels
+        for c in range(channels):
+            _load_channel(levels, first + c, channels, count, colours[c], at)
+        fill_from(inside, at, count, f32(1))
+        store_at(inside, at + count, every(0))
+        for x in range(count if grid.mask.size else 0):
+            inside[u64(at + x)] = grid.mask[window.z, y, u64(left + x)]
     convert(colours, grid.lab, window.margin, window.margin + window.size)
 
 

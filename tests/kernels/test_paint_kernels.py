@@ -91,7 +91,8 @@ def test_tile_flags(rng, slices):
     tiles.tiles_near(grid.regions, changed, slices, flags)
     near = [naive.tile_any(grid.regions == r, tiles.TILE, tiles.REACH, slices) for r in range(6)]
     assert_array_equal(flags == tiles.PLAIN, near[0] | near[1])
-    tiles.find_mixed(grid.regions.view(np.int32), slices, flags)
+    tiles.find_mixed(grid.regions.view(np.int32), slices, flags, totals := np.empty(flags.size // flags.shape[2], int))
+    assert_array_equal(totals, (flags == tiles.MIXED).sum(axis=2).cumsum())
     assert_array_equal(flags == tiles.MIXED, (near[0] | near[1]) & (np.sum(near, axis=0) > 1))
 
 
@@ -101,7 +102,7 @@ def test_paint_and_confine_touch_only_flagged_tiles(rng):
     cells, values = grid.regions.view(np.int32), np.arange(10, 16)
     flags = (rng.random(tiles.tile_flags(grid, 0).shape) < 0.7).astype(np.uint8)
     flagged = grid.to_pixels(flags.repeat(tiles.TILE, 1).repeat(tiles.TILE, 2)) > 0
-    tiles.find_mixed(cells, 1, flags)
+    tiles.find_mixed(cells, 1, flags, np.empty(flags.size // flags.shape[2], int))
     out, rows = np.full(shape, 99, np.uint8), flags.shape[0] * flags.shape[1]
     paint(grid, cells, values, flags, marks, out, 0, rows)
     expected = np.where(flagged, np.where(marks, marks, values[grid.to_pixels(cells)]) * grid.mask, 99)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import GOLDEN, Array
-from ...compiling.jit import f32, full, helper, i64, kernel, u32, zeros
+from ...compiling.jit import f32, full, helper, i64, kernel, zeros
 from ...compiling.lanes import at_least, at_most
 from ...weights import Weights
 from .resemblance import LEAST_LOOKS, PLACE
@@ -84,7 +84,7 @@ def sort_into_shades(colours: Array, shade: Array) -> None:
     """Give each region the most alike of SHADES regions, which are by turns a common one and the oddest one left."""
     count = len(shade)
     least = full(count, np.inf, np.float32)
-    gaps = zeros(count, np.float32)
+    gaps, picked = zeros(count, np.float32), zeros(count, np.float32)
     oddest = 0
     for own in range(SHADES):
         centre = oddest if own % 2 else i64((own * GOLDEN + 0.3) % 1 * count)
@@ -93,12 +93,14 @@ def sort_into_shades(colours: Array, shade: Array) -> None:
             for region in range(count):
                 gaps[region] = (values[region] - values[centre]) ** 2 + (gaps[region] if c else f32(0))
         for region in range(count):
-            shade[region] = at_least(shade[region], u32(own if gaps[region] < least[region] else 0))
+            picked[region] = at_least(picked[region], f32(own) * f32(gaps[region] < least[region]))
             least[region] = at_most(least[region], gaps[region])
         most = f32(-1)
         for region in range(own // 2 % 4 % count, count * (1 - own % 2), 4):
             oddest = region if least[region] > most else oddest
             most = max(most, least[region])
+    for region in range(count):
+        shade[region] = np.int32(picked[region])
 
 
 @helper
