@@ -14,6 +14,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+from ..compiling.threads import keep_to
 from .job import Job, run_job
 from .messages import describe, prepare_terminal, warn
 
@@ -144,7 +145,9 @@ def _attempt(task: Task, options: Namespace, jobs: list[Job]) -> list[Any]:
 
 
 def _start_worker(threads: int) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # or each worker's PyTorch would take every core
+    # Or each worker's kernels and PyTorch would take every core.
+    keep_to(threads)
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
     prepare_terminal()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
