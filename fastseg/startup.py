@@ -12,6 +12,8 @@ from .alike.classifier import classify
 from .compiling.forms import REST
 from .compiling.jit import compile_jobs_ahead
 from .editing.canvas import Canvas
+from .graph.islands import absorb_islands
+from .graph.links import incidence
 from .methods import CORE
 from .methods.atp import ATP
 from .methods.fused.fusion import Fusion
@@ -28,6 +30,7 @@ _SCRIBBLES = np.diag(np.arange(24) % (SLOTS + 2))
 _TWO_LABELS = _SCRIBBLES % 3
 _MASK = ~np.eye(24, k=3, dtype=bool)
 _BOXES = {1: (0, 0, 12, 12)}
+_EDGE = np.array([[0], [1]], np.uint32)  # to a look-alike, which none of these images has
 _SPECK = np.pad(np.eye(2), 20)  # which is traced as a detail
 
 
@@ -92,6 +95,7 @@ def _warm_up_once(is_fusion: bool, dtype: np.dtype[Any]) -> None:
 
 def _edit(dtype: np.dtype[Any]) -> None:
     Segmenter(_SPECK).segment(_SPECK.astype(dtype))
+    absorb_islands(_EDGE, incidence(_EDGE, 2), np.ones(1, np.float32), np.arange(2, dtype=np.int32), np.arange(2) > 0)
     canvas = Canvas(_IMAGE, _SCRIBBLES.astype(dtype), boxes=_BOXES, prior=_MASK, regions=40)
     canvas.paint([(9, 2)], label=2)
     canvas.stroke([(5, 15), (12, 12)], label=1)
