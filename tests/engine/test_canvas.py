@@ -1,5 +1,6 @@
 import copy
 import pickle
+import tracemalloc
 
 import edits
 import fuzz
@@ -9,6 +10,7 @@ import scenes
 from numpy.testing import assert_array_equal
 
 import fastseg
+from fastseg.editing.brush import trace
 
 PHOTO = scenes.photo()[0][40:330, 100:470]
 VOLUME = scenes.paint(scenes.disc((44, 46, 48), (20, 25, 22), 15), [60, 160], noise=25)
@@ -227,3 +229,17 @@ def test_every_piece_of_a_long_drag_leaves_what_the_drag_so_far_would(method):
             whole = copy.copy(before)
             whole.stroke(points[:count], label)
             assert_array_equal(canvas.labels, whole.labels)
+
+
+@pytest.mark.parametrize("axis", range(3))
+def test_a_long_wide_stroke_lists_each_voxel_once(axis):
+    turns = np.linspace(0, 2 * np.pi, 3000)
+    points = np.insert(np.column_stack((60 + 30 * np.sin(turns), 60 + 30 * np.cos(turns))), axis, 7, axis=1)
+    shape = (*[120] * axis, 9, *[120] * (2 - axis))
+    trace(points[:2], 1, 20, axis, shape, None)
+    tracemalloc.start()
+    runs, _ = trace(points, 1, 20, axis, shape, None)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert runs[:, 1].sum() == pytest.approx(np.pi * (50**2 - 10**2), rel=0.01)
+    assert peak < 200 * runs[:, 1].sum()

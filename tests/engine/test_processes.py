@@ -1,8 +1,10 @@
 """Start-up, forks, and the random cases: all that needs a process of its own."""
 
 import multiprocessing
+import os
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -73,3 +75,46 @@ def test_bands_keep_to_numbas_thread_setting():
     assert output(start("-c", count, NUMBA_NUM_THREADS="3")) == "3"
     assert output(start("-c", "import numba; numba.set_num_threads(2); " + count, NUMBA_NUM_THREADS="3")) == "2"
     assert threads.in_bands(range, count=99, pixels=1000) == [range(99)]
+
+
+def test_a_small_job_takes_a_second_core_only_while_one_is_idle(monkeypatch):
+    monkeypatch.setattr(threads, "thread_limit", lambda: 2)
+    monkeypatch.setattr(threads, "_latest_calls", {})
+    monkeypatch.setattr(threads, "monotonic", lambda: now)
+
+    def bands():
+        return len(threads.in_bands(range, count=99, pixels=threads.LEAST_SHARED))
+
+    now = 0
+    assert bands() == 2
+    with ThreadPoolExecutor(1) as pool:
+        assert [pool.submit(bands).result(), bands()] == [1, 1]
+    now = 1
+    assert bands() == 2
+
+
+def test_bands_are_even_in_cost(monkeypatch):
+    monkeypatch.setattr(threads, "thread_limit", lambda: 2)
+    totals = np.cumsum([0, 0, 0, 0, 0, 3, 3, 6])
+    assert threads.in_bands(range, count=8, pixels=10**9, totals=totals) == [range(7), range(7, 8)]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fork_meets_no_waiting_thread_and_both_sides_start_their_own():
+    script = """
+import os, sys, threading
+from fastseg.compiling.threads import in_bands
+
+def on_two_threads():
+    both = threading.Barrier(2)
+    return in_bands(lambda start, stop: both.wait(60), count=2, pixels=10**9)
+
+on_two_threads()
+held = list(sys.modules["fastseg.compiling.crew"].CREW._alive)
+child = os.fork()
+assert len(held) == 1 and not held[0].locked()
+on_two_threads()
+if child:
+    print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert output(start("-c", script, NUMBA_NUM_THREADS="2")) == "0"

@@ -243,3 +243,12 @@ def test_limits_on_labels_regions_and_scores():
         segmenter.scores(many * (many <= 30_000))
     with pytest.raises(ValueError, match="regions would number"):
         fastseg.Segmenter(np.broadcast_to(0, (2**14, 2**14)), regions="pixels")
+
+
+def test_a_deep_photo_is_refused_as_scribbles_but_many_labels_are_not():
+    rng, image = np.random.default_rng(0), np.zeros((520, 520), np.uint8)
+    with pytest.raises(ValueError, match="is it a photo"):
+        fastseg.segment(image, rng.integers(0, 4096, image.shape, np.uint16))
+    blocks = np.arange(1, 1 + 130**2, dtype=np.uint16).reshape(130, 130).repeat(4, 0).repeat(4, 1)
+    for marks in (blocks, blocks * (rng.random(image.shape) < 0.3), rng.integers(1, 9, image.shape, np.uint16)):
+        assert_array_equal(fastseg.segment(image, marks)[marks > 0], marks[marks > 0])

@@ -16,7 +16,9 @@ from fastseg.regions.adjacency import adjacency
 from fastseg.regions.colour import to_colours
 from fastseg.regions.components import absorb_fragments, connect_runs
 from fastseg.regions.levels import quantise, to_levels
+from fastseg.regions.masks import count_islands, outside_runs
 from fastseg.regions.means import region_means
+from fastseg.regions.packing import fill_runs, packed
 from fastseg.regions.pool import pool
 from fastseg.regions.ranges import channel_ranges
 from fastseg.regions.slic import assign, move_centres, tile_grid
@@ -191,3 +193,39 @@ def test_levels_stay_linear_on_a_smooth_spot_that_fades_to_nothing():
     y, x = np.ogrid[-100:100, -100:100]
     spot = np.exp(-(y**2 + x**2) / 200)[None, ..., None]
     assert_allclose(to_levels(spot, None) / 65535, spot, atol=0.01)
+
+
+LAYOUTS = {
+    "channels first": lambda image: np.moveaxis(np.moveaxis(image, -1, 0).copy(), 0, -1),
+    "reversed channels": lambda image: image[..., ::-1].copy()[..., ::-1],
+    "reversed planes": lambda image: np.moveaxis(np.moveaxis(image, -1, 0)[::-1].copy()[::-1], 0, -1),
+    "cropped": lambda image: np.pad(image, ((0, 0), (1, 1), (2, 2), (0, 0)))[:, 1:-1, 2:-2],
+    "mirrored": lambda image: image[::-1, ::-1, ::-1].copy()[::-1, ::-1, ::-1],
+    "Fortran": np.asfortranarray,
+    "swapped bytes": lambda image: image.astype(image.dtype.newbyteorder()),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_packing_any_layout(rng, layout, channels):
+    image = rng.integers(0, 2**16, (2, 5, 19, channels), np.uint16)
+    found = packed(given := LAYOUTS[layout](image), np.uint16, is_copied=True)
+    assert found.flags.c_contiguous and not np.shares_memory(found, given)
+    assert_array_equal(found, image)
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.6, 0.995])
+def test_a_masks_runs_give_its_islands_and_its_outside(rng, share):
+    mask = rng.random((3, 4, 200)) < share
+    assert count_islands(mask) == ndimage.label(mask)[1]
+    image = rng.random((*mask.shape, 3))
+    expected = np.where(mask[..., None], image, [7, 8, 9])
+    fill_runs(image, outside_runs(mask), np.array([7.0, 8, 9]))
+    assert_array_equal(image, expected)
+
+
+def test_bytes_get_the_levels_of_any_other_dtype(rng):
+    for low, high in np.sort(rng.choice(256, (12, 2), replace=False)).tolist():
+        image = np.tile(np.arange(low, high + 1), (1, 2, 1))[..., None]
+        assert_array_equal(to_levels(image.astype(np.uint8), None), to_levels(image.astype(float), None))
