@@ -7,6 +7,7 @@ from argparse import Namespace
 
 import fastseg
 
+from ..compiling.jit import cache_folder
 from ..compiling.targets import IS_X86, PORTABLE
 from .job import announcing
 from .messages import say
@@ -19,11 +20,12 @@ def run(options: Namespace) -> int:
     if options.portable and not PORTABLE.items() <= os.environ.items():
         command = [sys.executable, "-P", "-m", "fastseg", "warmup", "--portable"]
         return subprocess.run(command, env=os.environ | PORTABLE).returncode
-    from ..compiling.internals import store
-
-    if (folder := store().writable) is None:
-        raise OSError(f"cannot write to {store().readable[0]}: set NUMBA_CACHE_DIR to a folder that can be written")
+    folder = cache_folder()
+    if folder is None and options.portable:
+        raise OSError("a portable cache needs Numba 0.68 or older, and a folder to write to: set NUMBA_CACHE_DIR")
     with announcing():
         fastseg.warmup()
-    say(f"the kernels for {_ANY if options.portable else 'this processor'} are in {folder}")
+    say(f"the kernels are compiled for {_ANY if options.portable else 'this processor'}")
+    if folder is not None:
+        say(f"they are in {folder}")
     return 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -50,6 +51,11 @@ def kernel(function: Function) -> Function:
     compiled = _compile(function, **_INTERNALS.KERNEL_OPTIONS)
     _INTERNALS.adopt(compiled)
     return compiled
+
+
+def cache_folder() -> Path | None:
+    """Where compiled kernels are written, if that is anywhere and is not left to Numba."""
+    return _INTERNALS and _INTERNALS.store().writable
 
 
 def compile_jobs_ahead(*jobs: str) -> None:
