@@ -1,6 +1,7 @@
 """The default method beyond strokes on photos: other fields, clicks, boxes, and scenes that must not fail."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
@@ -32,11 +33,6 @@ def _gradient_watershed(case: Case) -> Array:
     return segmentation.watershed(ndimage.gaussian_gradient_magnitude(grey, 1), case.scribbles)
 
 
-def _opencv_watershed(case: Case) -> Array:
-    solve, _ = peers.opencv_watershed(case)
-    return solve()
-
-
 def _clicked(case: Case) -> Case:
     depth = ndimage.distance_transform_edt(np.pad(case.truth == OBJECT, 1))[1:-1, 1:-1]
     scribbles = np.zeros_like(case.scribbles)
@@ -51,7 +47,10 @@ def _boxed(case: Case) -> Case:
 def fields(trials: Trials) -> str:
     """Mean IoU on micrographs and scans, and from one click or one box on photos."""
     assert trials.data
-    watersheds = {peers.VOLUME_WATERSHED: _gradient_watershed, peers.WATERSHED: _opencv_watershed}
+    watersheds = {
+        peers.VOLUME_WATERSHED: _gradient_watershed,
+        peers.WATERSHED: partial(peers.labels_by, peers.opencv_watershed),
+    }
     rows = []
     for title, name, prompted, rivals in (
         ("`nuclei`, a dot in each", "nuclei", replace, watersheds),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -22,6 +23,7 @@ GMM_COMPONENTS = 5
 GMM_SAMPLES = 2000
 GMM_FLOOR = 10  # added to each variance; scores better than 0.001, 1 or 30
 ROUGH_BAND = 0.1  # of the square root of a rough mask's area
+LINE_PASSES = 3  # where lines meet, they are thicker than a pixel
 HARD = 10_000  # outweighs all of a pixel's edges
 GCO_SCALE = 10  # gco takes small integers only
 
@@ -37,7 +39,21 @@ def best_threads() -> AbstractContextManager[Any]:
 def opencv_watershed(case: Case) -> Stages:
     image = case.image if case.image.ndim == 3 else cv2.cvtColor(case.image, cv2.COLOR_GRAY2RGB)
     markers = case.scribbles.astype(np.int32)
-    return lambda: cv2.watershed(image, markers), lambda: markers
+    return lambda: cv2.watershed(image, markers), lambda: _without_lines(markers)
+
+
+def _without_lines(markers: Array) -> Array:
+    """The watershed's dividing lines and its frame go to a neighbour."""
+    labels = markers.astype(np.float32)
+    for _ in range(LINE_PASSES):
+        labels = np.where(labels > 0, labels, cv2.dilate(labels, None))
+    return labels.astype(np.int32)
+
+
+def labels_by(set_up: Callable[[Case], Stages], case: Case) -> Array:
+    solve, read = set_up(case)
+    solve()
+    return read()
 
 
 def _grabcut(case: Case, mask: Array, rect: Any, iterations: int, mode: int) -> Stages:
@@ -50,8 +66,7 @@ def _grabcut(case: Case, mask: Array, rect: Any, iterations: int, mode: int) -> 
 
 
 def opencv_grabcut(case: Case) -> Stages:
-    flood, _ = opencv_watershed(case)
-    mask = np.where(flood() == OBJECT, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
+    mask = np.where(labels_by(opencv_watershed, case) == OBJECT, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
     mask[case.scribbles == BACKGROUND] = cv2.GC_BGD
     mask[case.scribbles == OBJECT] = cv2.GC_FGD
     return _grabcut(case, mask, None, 2, cv2.GC_INIT_WITH_MASK)
@@ -88,7 +103,9 @@ def _colour_costs(case: Case) -> tuple[Array, Array]:
     return labels, costs
 
 
-def _contrast_edges(image: Array, steps: list[tuple[int, int]]) -> list[tuple[Array, Array, Array]]:
+def _contrast_edges(
+    image: Array, steps: list[tuple[int, int]], smoothness: float = SMOOTHNESS
+) -> list[tuple[Array, Array, Array]]:
     """Both ends and the weight of the pixel grid's edges, for each step to a neighbour."""
     height, width = image.shape[:2]
     pixels, index = image.astype(np.float32), np.arange(height * width).reshape(height, width)
@@ -106,7 +123,7 @@ def _contrast_edges(image: Array, steps: list[tuple[int, int]]) -> list[tuple[Ar
         )
     beta = 0.5 / np.mean([squares.mean() for *_, squares in edges])
     return [
-        (first, second, SMOOTHNESS / np.hypot(*step) * np.exp(-beta * squares))
+        (first, second, smoothness / np.hypot(*step) * np.exp(-beta * squares))
         for step, (first, second, squares) in zip(steps, edges, strict=True)
     ]
 
@@ -121,10 +138,26 @@ def min_cut(costs: Array, edges: list[tuple[Array, Array, Array]]) -> Stages:
     return graph.maxflow, lambda: graph.get_grid_segments(nodes).view(np.uint8)
 
 
-def graph_cut(case: Case) -> Stages:
+def graph_cut(case: Case, zoom: float = 1) -> Stages:
+    """On an image that was shrunk by a `zoom`, areas shrink more than outlines, so the edges weigh less."""
     labels, costs = _colour_costs(case)
-    solve, columns = min_cut(costs, _contrast_edges(case.image, [(0, 1), (1, 0), (1, 1), (1, -1)]))
+    edges = _contrast_edges(case.image, [(0, 1), (1, 0), (1, 1), (1, -1)], SMOOTHNESS * zoom)
+    solve, columns = min_cut(costs, edges)
     return solve, lambda: labels[columns()].reshape(case.scribbles.shape)
+
+
+def half_size_cut(case: Case) -> Stages:
+    height, width = case.scribbles.shape
+    marks = cv2.dilate(case.scribbles, np.ones((2, 2)), anchor=(0, 0))[::2, ::2]
+    image = cv2.resize(case.image, marks.shape[::-1], interpolation=cv2.INTER_AREA)
+    solve, read = graph_cut(replace(case, image=image, scribbles=marks), 0.5)
+    return solve, lambda: read().repeat(2, 0).repeat(2, 1)[:height, :width]
+
+
+def framed_cut(case: Case) -> Stages:
+    """With the image's outermost pixels as more marks of the background."""
+    marks = np.pad(np.zeros_like(case.scribbles[1:-1, 1:-1]), 1, constant_values=BACKGROUND)
+    return graph_cut(replace(case, scribbles=np.where(case.scribbles > 0, case.scribbles, marks)))
 
 
 def alpha_expansion(case: Case) -> Stages:
@@ -163,6 +196,8 @@ WATERSHED = "OpenCV watershed"
 GRABCUT = "OpenCV GrabCut"
 GRABCUT_BOX = "OpenCV GrabCut, box"
 GRAPH_CUT = "graph cut"
+HALF_CUT = "graph cut at half size"
+FRAMED_CUT = "graph cut with the frame as background"
 EXPANSION = "α-expansion"
 WALKER = "random walker"
 VOLUME_WATERSHED = "scikit-image watershed"
@@ -172,6 +207,8 @@ PEERS: dict[str, Callable[[Case], Stages]] = {
     GRABCUT: opencv_grabcut,
     GRABCUT_BOX: opencv_grabcut_box,
     GRAPH_CUT: graph_cut,
+    HALF_CUT: half_size_cut,
+    FRAMED_CUT: framed_cut,
     EXPANSION: alpha_expansion,
     WALKER: random_walker,
     VOLUME_WATERSHED: skimage_watershed,

@@ -94,11 +94,7 @@ def test_file_call(benchmark, name, tmp_path):
 @pytest.mark.benchmark(group="peer")
 @pytest.mark.parametrize("name", peers.PEERS)
 def test_peer(benchmark, name):
-    def from_scratch():
-        solve, read = peers.PEERS[name](GREY if name == peers.VOLUME_WATERSHED else PHOTO)
-        solve()
-        return read()
-
+    from_scratch = partial(peers.labels_by, peers.PEERS[name], GREY if name == peers.VOLUME_WATERSHED else PHOTO)
     with peers.best_threads():
         labels = benchmark.pedantic(from_scratch, rounds=9 if name == peers.WATERSHED else 2)
     assert {BACKGROUND, OBJECT} <= set(np.unique(labels))

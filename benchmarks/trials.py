@@ -34,18 +34,19 @@ class Task:
     peers: tuple[str, ...]
     strokes: str = "scribbles"
     score: Callable[[Array, Array], float] = scores.iou
-    timed: bool = True
 
 
-_PHOTO_PEERS = peers.WATERSHED, peers.GRABCUT, peers.GRAPH_CUT
+_PHOTO_PEERS = peers.WATERSHED, peers.GRABCUT, peers.GRAPH_CUT, peers.HALF_CUT, peers.FRAMED_CUT
 THIN = Task("`grabcut`, thin strokes", "grabcut", (*_PHOTO_PEERS, peers.WALKER))
-DETAILED = replace(THIN, title="`grabcut`, detailed strokes", strokes="scribbles-detailed", timed=False)
-VOC = Task("`voc`", "voc", _PHOTO_PEERS, timed=False)
+DETAILED = replace(THIN, title="`grabcut`, detailed strokes", strokes="scribbles-detailed")
+VOC = Task("`voc`", "voc", _PHOTO_PEERS)
 GRAZ = Task("`graz` (Dice)", "graz", (peers.WATERSHED, peers.EXPANSION), score=scores.dice)
 ACDC = Task("`acdc`", "acdc", (peers.WALKER, peers.VOLUME_WATERSHED))
 OBJECT_ALONE = Task("`grabcut`, thin object strokes alone", "grabcut", ())
 BOX = Task("`grabcut`, box alone", "grabcut", (peers.GRABCUT_BOX,))
 TASKS = THIN, DETAILED, VOC, GRAZ, ACDC, OBJECT_ALONE, BOX
+NUCLEI = Task("`nuclei`", "nuclei", ())
+ULTRASOUND = Task("`ultrasound`", "ultrasound", ())
 
 
 class Results(NamedTuple):
@@ -106,7 +107,8 @@ class Trials:
             return datasets.load(self.data, task.folder, task.strokes)
         if task is ACDC:
             return [datasets.scene((10, 256, 216), 4)]
-        return [datasets.scene((391, 625), 4)] if task is GRAZ else datasets.builtin()
+        stand_ins = {GRAZ: ((391, 625), 4), NUCLEI: ((256, 256), 25), ULTRASOUND: ((128, 128), 2)}
+        return [datasets.scene(*stand_ins[task])] if task in stand_ins else datasets.builtin()
 
     def results(self, task: Task, contestant: Any) -> Results:
         """Of a peer or a method by name, or of a method's settings."""
@@ -114,7 +116,7 @@ class Trials:
         if (task, contestant) not in self._results:
             is_peer = contestant in peers.PEERS
             set_up = peers.PEERS[contestant] if is_peer else partial(fastseg_stages, contestant)
-            pool = Parallel(-1 if is_peer and not task.timed else 1)
+            pool = Parallel(-1 if is_peer and task is not THIN else 1)
             with peers.best_threads() if is_peer else nullcontext():
                 runs = pool(delayed(run)(set_up, task, case) for case in self.cases(task))
             self._results[task, contestant] = Results(*np.transpose(runs))
