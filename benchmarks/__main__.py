@@ -1,41 +1,27 @@
-"""Measure fastseg beside its peers, and write the tables and plots of docs/benchmarks.md."""
+"""Measure fastseg beside its peers, and write the tables and plots of the manual."""
 
 import argparse
-import json
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import fastseg
 
-from .accuracy import accuracy, comparison, terms
+from .accuracy import comparison, steadiness, terms
 from .classes import classes
 from .editing import editing
 from .exports import exports
 from .fields import easy_scenes, fields
-from .load import load
+from .load import large, load
 from .mattes import mattes
 from .measure import python
-from .report import ROOT, duration, machine, publish, table
+from .report import ROOT, duration, machine, publish
 from .semantic import semantic
 from .sizes import sizes
 from .speed import speed
 from .trials import Trials
-
-
-def calls(trials: Trials) -> str:
-    with TemporaryDirectory() as folder:
-        results = Path(folder, "timings.json")
-        python("-m", "pytest", "benchmarks/test_timings.py", f"--benchmark-json={results}", cwd=ROOT)
-        timings = json.loads(results.read_text(encoding="utf-8"))["benchmarks"]
-    groups: dict[str, list[list[str]]] = {}
-    for timing in timings:
-        times = [duration(timing["stats"][name]) for name in ("median", "iqr")]
-        groups.setdefault(timing["group"], []).append([f"`{timing['params']['name']}`", *times])
-    return "\n\n".join(table([group, "median", "interquartile range"], rows) for group, rows in groups.items())
 
 
 def script(name: str, trials: Trials) -> str:
@@ -47,7 +33,7 @@ WITH_DATA: dict[str, Callable[[Trials], str]] = {
     "fields": fields,
     "editing": editing,
     "semantic": semantic,
-    "accuracy": accuracy,
+    "steadiness": steadiness,
     "terms": terms,
     "classes": classes,
     "mattes": mattes,
@@ -56,9 +42,9 @@ WITH_DATA: dict[str, Callable[[Trials], str]] = {
 WITHOUT_DATA: dict[str, Callable[[Trials], str]] = {
     "easy": easy_scenes,
     "speed": speed,
+    "large": large,
     "load": load,
     "sizes": sizes,
-    "calls": calls,
     "files": partial(script, "files"),
     "widget": partial(script, "widget"),
 }
@@ -72,7 +58,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="the folder of public sets; without it, built-in images are timed")
     parser.add_argument("--limit", type=int, metavar="N", help="use only the first N cases of each set")
     parser.add_argument("--patience", type=float, default=1.5, metavar="SECONDS", help="skip longer cases in 'sizes'")
-    parser.add_argument("--docs", type=Path, default=ROOT / "docs", help="the folder with the benchmarks.md to update")
+    parser.add_argument("--docs", type=Path, default=ROOT / "docs", help="the folder of the pages to update")
     options = parser.parse_args()
     available = SECTIONS if options.data else WITHOUT_DATA
     for name in options.sections:
@@ -82,8 +68,7 @@ def main() -> None:
         parser.error(f"{options.data} holds no folder 'grabcut'; docs/benchmarks.md gives the layout")
 
     fastseg.warmup()
-    page = options.docs / "benchmarks.md"
-    publish(page, "machine", machine())
+    publish(options.docs, "machine", machine())
     trials = Trials(options.data, options.limit, options.patience, options.docs)
     runnable = [name for name in available if name not in NEEDS or find_spec(NEEDS[name])]
     note = "" if options.data else "\n\nMeasured on built-in and generated images."
@@ -91,7 +76,7 @@ def main() -> None:
     for name in options.sections or runnable:
         start = perf_counter()
         text = SECTIONS[name](trials).strip() + note
-        publish(page, name, text)
+        publish(options.docs, name, text)
         print(f"## {name} ({duration(perf_counter() - start)})\n\n{text}\n", flush=True)
 
 

@@ -1,5 +1,6 @@
 """Scores on the public sets."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,7 @@ from fastseg.methods.fused import TERMS
 
 from . import peers, plots, user
 from .datasets import Case
-from .report import Target, duration, table, targets
+from .report import Figure, check, figures, table
 from .scores import iou
 from .trials import (
     ACDC,
@@ -29,50 +30,43 @@ from .trials import (
     TASKS,
     THIN,
     VOC,
+    Task,
     Trials,
 )
 
-REQUIRED_AND_GOAL = {
-    (FUSED, THIN): (0.83, 0.885),
-    (FUSED, DETAILED): (0.935, 0.955),
-    (FUSED, VOC): (0.65, 0.74),
-    (FUSED, GRAZ): (0.925, 0.955),
-    (FUSED, ACDC): (0.73, 0.81),
-    (FUSED, OBJECT_ALONE): (0.78, 0.85),
-    (FUSED, BOX): (0.875, 0.92),
-    (ATP, THIN): (0.64, None),
-    (ATP, DETAILED): (0.75, None),
-    (NARROW_LGC, THIN): (0.70, None),
-    (NARROW_LGC, DETAILED): (0.77, None),
+REQUIRED = {
+    (FUSED, THIN): 0.87,
+    (FUSED, DETAILED): 0.945,
+    (FUSED, VOC): 0.69,
+    (FUSED, GRAZ): 0.93,
+    (FUSED, ACDC): 0.75,
+    (FUSED, OBJECT_ALONE): 0.78,
+    (FUSED, BOX): 0.875,
+    (ATP, THIN): 0.64,
+    (ATP, DETAILED): 0.75,
+    (NARROW_LGC, THIN): 0.70,
+    (NARROW_LGC, DETAILED): 0.77,
 }
-CORRECTION_IOUS = 0.90, 0.95
+MOST_CORRECTIONS = {0.90: 2.5, 0.95: 5.5}  # to reach each IoU
 
 
 def comparison(trials: Trials) -> str:
-    """Every method and peer on every task."""
-    rows = []
+    """Every method and peer on every task that it takes."""
+    cells: dict[str, dict[Task, str]] = defaultdict(dict)
     for task in TASKS:
-        results = {name: trials.results(task, name) for name in (*METHODS, *task.peers)}
-        best = max(result.score.mean() for result in results.values())
-        for index, (name, result) in enumerate(results.items()):
-            score = f"{result.score.mean():.3f}"
-            rows.append(
-                [
-                    "" if index else f"{task.title}, {len(result.score)} cases",
-                    name,
-                    f"**{score}**" if result.score.mean() == best else score,
-                    f"{result.boundary.mean():.3f}",
-                    *(duration(np.median(times)) if task.timed else "" for times in (result.whole, result.solve)),
-                ]
-            )
+        scores = {name: trials.results(task, name).score.mean() for name in (*METHODS, *task.peers)}
+        for name, score in scores.items():
+            check(f"{name}: {task.title}", score, least=REQUIRED.get((name, task), 0))
+            cells[name][task] = f"**{score:.3f}**" if score == max(scores.values()) else f"{score:.3f}"
     thin = {name: trials.results(THIN, name) for name in (*METHODS, *THIN.peers)}
     plots.accuracy_against_time(thin, trials.docs / "images" / "accuracy-time.png")
-    return table(["task", "method", "score", "boundary F", "from scratch", "stroke or solver alone"], rows)
+    rows = [[name, *(own.get(task, "") for task in TASKS)] for name, own in cells.items()]
+    return table(["", *(task.title for task in TASKS)], rows)
 
 
-def accuracy(trials: Trials) -> str:
-    """The targets for scores and corrections."""
-    return targets([*_scores(trials), *_corrections(trials), _locality(trials), _enlarged(trials)])
+def steadiness(trials: Trials) -> str:
+    """How the default answers corrections, needless strokes and enlarging."""
+    return figures([*_corrections(trials), _locality(trials), _enlarged(trials)])
 
 
 def terms(trials: Trials) -> str:
@@ -90,36 +84,29 @@ def terms(trials: Trials) -> str:
     return table(["", *(task.title for task in TASKS), "boundary F, detailed strokes"], rows)
 
 
-def _scores(trials: Trials) -> Iterator[Target]:
-    for (name, task), (required, goal) in REQUIRED_AND_GOAL.items():
-        yield Target(f"{name}: {task.title}", trials.results(task, name).score.mean(), required, goal, unit="")
-
-
 def _default(case: Case) -> Callable[[Array], Array]:
     return fastseg.Segmenter(case.image).segment
 
 
 def _watershed(case: Case, scribbles: Array) -> Array:
-    solve, _ = peers.opencv_watershed(replace(case, scribbles=scribbles))
-    return solve()
+    return peers.labels_by(peers.opencv_watershed, replace(case, scribbles=scribbles))
 
 
-def _corrections(trials: Trials) -> Iterator[Target]:
-    cases = trials.cases(THIN)
-    ours = np.mean([user.corrections(_default(case), case, CORRECTION_IOUS) for case in cases], axis=0)
-    theirs = np.mean([user.corrections(partial(_watershed, case), case, CORRECTION_IOUS) for case in cases], axis=0)
-    for score, count, peer, required, goal in zip(CORRECTION_IOUS, ours, theirs, (2.5, 5.5), (1.5, 3.5), strict=True):
-        what = f"Corrections to reach IoU {score:.2f} ({peers.WATERSHED}: {peer:.1f})"
-        yield Target(what, count, required, goal, unit="", at_most=True)
+def _corrections(trials: Trials) -> Iterator[Figure]:
+    cases, goals = trials.cases(THIN), tuple(MOST_CORRECTIONS)
+    ours = np.mean([user.corrections(_default(case), case, goals) for case in cases], axis=0)
+    theirs = np.mean([user.corrections(partial(_watershed, case), case, goals) for case in cases], axis=0)
+    for (goal, most), count, peer in zip(MOST_CORRECTIONS.items(), ours, theirs, strict=True):
+        yield Figure(f"Corrections to reach IoU {goal:.2f}", count, f"{peers.WATERSHED}: {peer:.1f}", "", most=most)
 
 
-def _locality(trials: Trials) -> Target:
+def _locality(trials: Trials) -> Figure:
     shares = np.array([user.agreeing_changes(_default(case), case) for case in trials.cases(THIN)])
-    what = f"Agreeing strokes that change under 0.5% of the pixels, of {shares.size}"
-    return Target(what, 100 * np.mean(shares < 0.005), 95, unit="%")
+    what = "Agreeing strokes that change under 0.5% of the pixels"
+    return Figure(what, 100 * np.mean(shares < 0.005), f"{shares.size} strokes", "%", least=95)
 
 
-def _enlarged(trials: Trials) -> Target:
+def _enlarged(trials: Trials) -> Figure:
     def enlarge(array: Any, interpolation: int = cv2.INTER_NEAREST) -> Array:
         return cv2.resize(array, None, fx=4, fy=4, interpolation=interpolation)
 
@@ -133,5 +120,5 @@ def _enlarged(trials: Trials) -> Target:
         ]
     )
     original = trials.results(THIN, FUSED).score.mean()
-    what = f"Change of IoU with photos and strokes enlarged 4× each way ({original:.3f} to {enlarged:.3f})"
-    return Target(what, abs(enlarged - original), 0.01, unit="", at_most=True)
+    what = "Change of IoU with photos and strokes enlarged 4× each way"
+    return Figure(what, abs(enlarged - original), f"{original:.3f} to {enlarged:.3f}", "", most=0.01)

@@ -1,9 +1,7 @@
 """Work on a canvas: clicks, rough masks, and the time of a correction."""
 
-import copy
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -14,19 +12,19 @@ from fastseg.arrays import Array
 from . import datasets, peers
 from .datasets import BACKGROUND, OBJECT, Case, load, rough_mask
 from .measure import once, typical
-from .report import duration, figure, table
+from .report import Figure, duration, figure, figures, ratio, table
 from .scores import iou
-from .speed import solver_time
-from .trials import THIN, Trials
-from .user import BRUSH_RADIUS, CLICK_RADIUS, GOOD_ENOUGH, click_scores, clicks_needed, deepest_error, depths_in
+from .trials import Trials
+from .user import CLICK_RADIUS, GOOD_ENOUGH, click_scores, clicks_needed, depths_in
 
 SETBACK = 0.05
-TIMED_CORRECTIONS = 3
+TIMED_DABS = 8
 DABS, FINISHED, DAMAGE = 30, 0.85, 0.02
 
 
 def editing(trials: Trials) -> str:
-    return "\n\n".join(part(trials) for part in (_clicks, _dabs, _rough_masks, _corrections, _standing_boxes))
+    times = figures([_corrections_in_volumes(trials), _standing_boxes()])
+    return "\n\n".join((_clicks(trials), _dabs(trials), _rough_masks(trials), times))
 
 
 def _clicks(trials: Trials) -> str:
@@ -52,14 +50,19 @@ def _slice_scores(labels: Array, truth: Array) -> Array:
     return (found & true).sum(axis=(1, 2)) / np.maximum((found | true).sum(axis=(1, 2)), 1)
 
 
+def _dab_on(canvas: fastseg.Canvas, case: Case) -> tuple[Any, ...]:
+    """The arguments of a stroke on the deepest error of any slice."""
+    depths = depths_in((canvas.labels != case.truth) & (case.truth > 0))
+    point = np.unravel_index(depths.argmax(), depths.shape)
+    return [point], int(case.truth[point]), CLICK_RADIUS
+
+
 def _dabbed(case: Case, local: bool) -> tuple[float, int]:
-    """The IoU after some dabs, each on the deepest error of any slice, and how many damaged a finished slice."""
+    """The IoU after some dabs, and how many damaged a finished slice."""
     canvas, damaging = fastseg.Canvas(case.image, case.scribbles, spacing=case.spacing, local=local), 0
     for _ in range(DABS):
-        depths = depths_in((canvas.labels != case.truth) & (case.truth > 0))
-        point = np.unravel_index(depths.argmax(), depths.shape)
         before = _slice_scores(canvas.labels, case.truth)
-        canvas.stroke([point], int(case.truth[point]), CLICK_RADIUS)
+        canvas.stroke(*_dab_on(canvas, case))
         damaging += ((before > FINISHED) & (_slice_scores(canvas.labels, case.truth) < before - DAMAGE)).any()
     return iou(canvas.labels, case.truth), damaging
 
@@ -88,40 +91,24 @@ def _rough_masks(trials: Trials) -> str:
     return table(["a rough mask", "as it is", "Fused", "GrabCut", "Fused's time", "GrabCut's", "speed-up"], rows)
 
 
-def _correction_times(case: Case) -> Iterator[tuple[float, float, float]]:
-    """For a few short strokes in turn, each on the deepest error: `preview`, `stroke`, and the watershed."""
-    canvas = fastseg.Canvas(case.image, case.scribbles)
-    for _ in range(TIMED_CORRECTIONS):
-        point, label = deepest_error(canvas.labels, case.truth)
-        stroke = [point, np.add(point, BRUSH_RADIUS)], label, BRUSH_RADIUS
-        watershed = solver_time(peers.opencv_watershed, replace(case, scribbles=canvas.scribbles))
-        strokes = [once(copy.copy(canvas).stroke, *stroke) for _ in range(5)]
-        yield typical(canvas.preview, *stroke), float(np.median(strokes)), watershed
-        canvas.stroke(*stroke)
-
-
-def _corrections(trials: Trials) -> str:
-    *ours, watershed = np.transpose([times for case in trials.cases(THIN) for times in _correction_times(case)])
-    rows = [
-        [name, duration(np.median(own)), duration(np.median(watershed)), f"{figure(np.median(watershed / own))}×"]
-        for name, own in zip(("`Canvas.preview`", "`Canvas.stroke`"), ours, strict=True)
-    ]
-    return table(["a correction", "time", "`cv2.watershed`", "speed-up"], rows)
-
-
-def _standing_boxes(trials: Trials) -> str:
+def _standing_boxes() -> Figure:
     case = datasets.cells()
     windows = ndimage.find_objects(case.truth)[BACKGROUND:]
     boxes = {label: (y.start - 3, x.start - 3, y.stop + 3, x.stop + 3) for label, (y, x) in enumerate(windows, OBJECT)}
-    top, left, bottom, right = boxes[OBJECT]
-    ground = case.scribbles * (case.scribbles == BACKGROUND)
-    rows = []
-    for name, prompts in (("dots", {"scribbles": case.scribbles}), ("boxes", {"scribbles": ground, "boxes": boxes})):
-        canvas = fastseg.Canvas(case.image, **prompts)
-        edits = (
-            partial(canvas.stroke, [(top, left), ((top + bottom) / 2, left + 12)], BACKGROUND),
-            partial(canvas.box, OBJECT, (top, left, bottom, right + 2)),
-        )
-        times = [np.median([(once(edit), canvas.undo())[0] for _ in range(5)]) for edit in edits]
-        rows.append([f"{len(boxes):,} {name}", *map(duration, times)])
-    return table(["cells on 2048², with", "a correction", "a box"], rows)
+    top, left, bottom, _ = boxes[OBJECT]
+    stroke = [(top, left), ((top + bottom) / 2, left + 12)], BACKGROUND
+    ground, times = case.scribbles * (case.scribbles == BACKGROUND), []
+    for canvas in (fastseg.Canvas(case.image, ground, boxes=boxes), fastseg.Canvas(case.image, case.scribbles)):
+        times.append(np.median([(once(canvas.stroke, *stroke), canvas.undo())[0] for _ in range(9)]))
+    return ratio("A stroke beside 1,000 boxes, over one beside 1,000 dots", *times, most=3)
+
+
+def _corrections_in_volumes(trials: Trials) -> Figure:
+    pairs = []
+    for case in load(trials.data, "ct", limit=trials.limit):
+        whole = typical(fastseg.segment, case.image, case.scribbles, spacing=case.spacing)
+        canvas = fastseg.Canvas(case.image, case.scribbles, spacing=case.spacing)
+        pairs += [(whole, once(canvas.stroke, *_dab_on(canvas, case))) for _ in range(TIMED_DABS)]
+    whole, stroke = np.transpose(pairs)
+    what = "A correction in `ct`, speed-up over `segment` of that volume"
+    return ratio(what, np.median(whole), np.median(stroke), least=10)._replace(measured=np.median(whole / stroke))

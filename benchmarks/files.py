@@ -19,7 +19,7 @@ from fastseg.cli import main as command
 
 from .datasets import BACKGROUND, OBJECT, Case, builtin, large_photo, load
 from .measure import once
-from .report import Target, duration, figure, table, targets
+from .report import check, duration, figure, table
 from .scores import iou
 
 PAINTS = {BACKGROUND: (63, 72, 204), OBJECT: (237, 28, 36)}
@@ -63,7 +63,7 @@ def score(case: Case, segmenter: fastseg.Segmenter, scribbles: Array) -> float:
     return iou(np.where(segmenter.segment(scribbles) == label, OBJECT, BACKGROUND), case.truth)
 
 
-def accuracy(cases: list[Case], folder: Path) -> str:
+def accuracy(cases: list[Case], folder: Path) -> dict[str, list[str]]:
     results: dict[str, list[tuple[float, bool]]] = {}
     for case in cases:
         segmenter = fastseg.Segmenter(case.image)
@@ -73,24 +73,25 @@ def accuracy(cases: list[Case], folder: Path) -> str:
             scribbles = fastseg.read_scribbles(path, case.image)
             change = score(case, segmenter, scribbles) - clean
             results.setdefault(name, []).append((change, len(np.unique(scribbles)) == 3))
-    rows = []
+    rows = {}
     for name, outcomes in results.items():
         changes, twos = zip(*outcomes, strict=True)
-        allowed = 0.02 if "JPEG" in name else 0.01
-        met = "yes" if abs(mean(changes)) <= allowed and all(twos) else "**no**"
-        rows.append([name, f"{mean(changes):+.4f}", f"±{allowed}", f"{sum(twos)} of {len(twos)}", met])
-    return table(["detailed strokes saved as", "mean IoU against clean", "target", "two labels", "met"], rows)
+        check(f"Change of IoU from {name}", abs(mean(changes)), most=0.02 if "JPEG" in name else 0.01)
+        check(f"Share of {name} with two labels", mean(twos), least=1)
+        rows[name] = [f"{mean(changes):+.3f}", f"{sum(twos)} of {len(twos)}"]
+    return rows
 
 
-def reading(case: Case, folder: Path) -> Iterator[Target]:
+def reading(case: Case, folder: Path) -> dict[str, str]:
+    """For each form, the time to read it over that to decode it."""
+    cells = {}
     for name, suffix, picture in saved_forms(case):
-        if name.startswith("hard"):
-            continue
         picture.save(path := folder / f"large.{suffix}", quality=75, compress_level=1)
         decoding = median(once(lambda path: np.asarray(Image.open(path)), path) for _ in range(3))
         ours = median(once(fastseg.read_scribbles, path, case.image) for _ in range(3))
-        what = f"Reading {case.scribbles.size / 1e6:.0f} MP of {name}, against decoding that file"
-        yield Target(what, ours / decoding, 3, at_most=True, detail=f"{duration(ours)} / {duration(decoding)}")
+        check(f"Reading {name}, over decoding that file", ours / decoding, most=3)
+        cells[name] = f"{duration(ours)}, {figure(ours / decoding)}×"
+    return cells
 
 
 def plain_loop(folder: Path) -> None:
@@ -106,7 +107,7 @@ def run_batch(folder: Path) -> None:
             raise RuntimeError(errors.getvalue())
 
 
-def batch(cases: list[Case], folder: Path) -> Target:
+def batch(cases: list[Case], folder: Path) -> str:
     for name in ("images", "scribbles", "loop"):
         (folder / name).mkdir()
     for index, case in enumerate(islice(cycle(cases), BATCH)):
@@ -120,17 +121,21 @@ def batch(cases: list[Case], folder: Path) -> Target:
             (folder / name).mkdir()
         times.append((once(plain_loop, folder), once(run_batch, folder)))
     loop, ours = map(median, zip(*times, strict=True))
-    detail = f"{figure(BATCH / ours)} / {figure(BATCH / loop)} photos a second"
-    return Target(f"`fastseg batch` on {BATCH} photos, against a plain loop", loop / ours, 1.7, detail=detail)
+    check("`fastseg batch`, against a plain loop", loop / ours, least=1.7)
+    return (
+        f"`fastseg batch` takes {figure(BATCH / ours)} photos a second from JPEG to PNG, over {BATCH} photos. "
+        f"A plain loop takes {figure(BATCH / loop)}."
+    )
 
 
 def main(data: Path | None) -> None:
     cases = load(data, "grabcut", "scribbles-detailed") if data else builtin()
     with TemporaryDirectory() as name:
         folder = Path(name)
-        if data:
-            print(accuracy(cases, folder), end="\n\n")
-        print(targets([*reading(large_photo(data), folder), batch(cases, folder)]))
+        scores = accuracy(cases, folder) if data else {}
+        rows = [[form, *scores.get(form, ("", "")), time] for form, time in reading(large_photo(data), folder).items()]
+        header = ["strokes saved as", "change of IoU", "read as two labels", "24 MP: time, and over decoding"]
+        print(table(header, rows), batch(cases, folder), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pymatting
-from imagecodecs import png_encode
+from imagecodecs import PNG, png_encode
 from PIL import Image
 from scipy import ndimage
 
@@ -19,6 +19,7 @@ from .report import duration, figure, table
 from .trials import Trials
 
 BAND = 10  # pixels on either side of a mask's edge, in the trimap that PyMatting gets for it
+FAST_PNG = {"level": 1, "strategy": PNG.STRATEGY.RLE, "filter": PNG.FILTER.SUB}  # as `write_cutout` encodes
 
 
 def peer_alpha(image: Array, trimap: Array) -> Array:
@@ -75,7 +76,7 @@ def large_cutout(data: Path | None) -> str:
     labels = fastseg.segment(case.image, case.scribbles)
     mask = labels == OBJECT
     trimap = np.where(ndimage.maximum_filter(mask, 101) != ndimage.minimum_filter(mask, 101), 128, 255 * mask)
-    encoding = typical(png_encode, fastseg.cutout(case.image, mask), level=3)
+    encoding = typical(png_encode, fastseg.cutout(case.image, mask), **FAST_PNG)
     rows = []
     for name, given in (("a mask", mask), ("a trimap with a band of 100 pixels", trimap.astype(np.uint8))):
         seconds, held = typical(fastseg.cutout, case.image, given), peak_bytes(fastseg.cutout, case.image, given)

@@ -53,4 +53,5 @@ def python(*arguments: object, **options: Any) -> str:
     process = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
     if process.returncode:
         raise RuntimeError(f"{' '.join(command)} failed:\n{process.stdout}{process.stderr}")
+    sys.stderr.writelines(line for line in process.stderr.splitlines(keepends=True) if line.startswith("missed:"))
     return process.stdout

@@ -1,17 +1,20 @@
 """Markdown tables, and their places in the documentation."""
 
+import math
 import os
 import platform
 import re
+import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from cpuinfo import get_cpu_info
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = "fastseg numba numpy opencv-python-headless PyMaxflow gco-wrapper PyMatting scikit-image scikit-learn"
+VECTORS = {"avx512f": "AVX-512 (512-bit vectors)", "avx2": "AVX2 (256-bit vectors) and no AVX-512"}
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -29,49 +32,51 @@ def duration(seconds: float) -> str:
     return f"{figure(seconds / unit)} {name}"
 
 
-@dataclass(frozen=True)
-class Target:
-    """A measured figure and what is asked of it: at least `required`, or at most that."""
+def check(what: str, measured: float, least: float = -math.inf, most: float = math.inf) -> None:
+    """Tell whoever runs the benchmarks of a figure that misses its target. The pages give results alone."""
+    if not least <= measured <= most:
+        print(f"missed: {what}: {figure(measured)}, against {least if measured < least else most:g}", file=sys.stderr)
+
+
+class Figure(NamedTuple):
+    """A result, what it is made from, and the bounds that it should keep."""
 
     what: str
     measured: float
-    required: float
-    goal: float | None = None
-    unit: str = "×"
-    at_most: bool = False
     detail: str = ""
-
-    def row(self) -> list[str]:
-        met = self.measured <= self.required if self.at_most else self.measured >= self.required
-        return [
-            self.what,
-            self.detail,
-            f"{figure(self.measured)}{self.unit}",
-            f"{'≤' if self.at_most else '≥'} {self.required:,g}{self.unit}",
-            f"{self.goal:,g}{self.unit}" if self.goal else "",
-            "yes" if met else "**no**",
-        ]
+    unit: str = "×"
+    least: float = -math.inf
+    most: float = math.inf
 
 
-def targets(rows: Iterable[Target]) -> str:
-    lines = [["", "from", "measured", "target", "goal", "met"], *(target.row() for target in rows)]
-    filled = [column for column in zip(*lines, strict=True) if any(column[1:])]
-    header, *body = zip(*filled, strict=True)
-    return table(header, body)
+def ratio(what: str, first: float, second: float, **bounds: float) -> Figure:
+    """Of two times."""
+    return Figure(what, first / second, f"{duration(first)} over {duration(second)}", **bounds)
+
+
+def figures(results: Iterable[Figure]) -> str:
+    rows = []
+    for what, measured, detail, unit, least, most in results:
+        check(what, measured, least, most)
+        rows.append([what, f"{figure(measured)}{unit}", detail])
+    return table(["", "measured", "from"], rows)
 
 
 def machine() -> str:
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES.split())
+    info = get_cpu_info()
+    vectors = next((name for flag, name in VECTORS.items() if flag in info["flags"]), "128-bit vectors")
     return (
-        f"{get_cpu_info()['brand_raw']}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}. "
+        f"{info['brand_raw']} with {vectors}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}. "
         f"Python {platform.python_version()}, {versions}."
     )
 
 
-def publish(page: Path, name: str, text: str) -> None:
-    """Put `text` between the page's `<!-- name -->` and `<!-- /name -->`."""
-    old = page.read_text(encoding="utf-8")
-    block = re.search(f"<!-- {name} -->(.*)<!-- /{name} -->", old, re.DOTALL)
-    if not block:
-        raise ValueError(f"{page} has no <!-- {name} --> block")
-    page.write_text(f"{old[: block.start(1)]}\n\n{text.strip()}\n\n{old[block.end(1) :]}", encoding="utf-8")
+def publish(docs: Path, name: str, text: str) -> None:
+    """Put `text` between `<!-- name -->` and `<!-- /name -->`, on whichever page has them."""
+    for page in docs.glob("*.md"):
+        old = page.read_text(encoding="utf-8")
+        if block := re.search(f"<!-- {name} -->(.*)<!-- /{name} -->", old, re.DOTALL):
+            page.write_text(f"{old[: block.start(1)]}\n\n{text.strip()}\n\n{old[block.end(1) :]}", encoding="utf-8")
+            return
+    raise ValueError(f"no page in {docs} has a <!-- {name} --> block")

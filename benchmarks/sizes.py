@@ -1,4 +1,4 @@
-"""Each method through each interface, on each kind of input and with each option, at five sizes."""
+"""Each feature through each interface, on each kind of input and with each option, at five sizes."""
 
 import io
 import itertools
@@ -26,7 +26,7 @@ from .trials import ATP, FUSED, LGC, METHODS, Trials
 SIZES = {
     "64²": (64, 64),
     "640×480": (480, 640),
-    "5 MP": (1936, 2592),
+    "3 MP": (1518, 2024),
     "24 MP": (4000, 6000),
     "256³": (256, 256, 256),
 }
@@ -48,8 +48,8 @@ def _calls(method: str, scenes: Scenes, folder: Path) -> dict[str, Callable[[], 
     def segment(image: Any = image, scribbles: Any = scribbles, **options: Any) -> Call:
         return partial(fastseg.segment, image, scribbles, method=METHODS[method], **options)
 
-    def stroke() -> Call:
-        canvas, labels = open_canvas(), itertools.cycle((1, 2))  # so that every call changes marks
+    def stroke(**options: Any) -> Call:
+        canvas, labels = open_canvas(**options), itertools.cycle((1, 2))  # so that every call changes marks
         return lambda: canvas.stroke(ends, label=next(labels))
 
     def command() -> Call:
@@ -71,6 +71,13 @@ def _calls(method: str, scenes: Scenes, folder: Path) -> dict[str, Callable[[], 
         "`Canvas.stroke`": stroke,
         "`Canvas.preview`": lambda: partial(open_canvas().preview, ends, label=OBJECT),
         "`fastseg segment` on `.npy`, start-up aside": command,
+        "`classify`": lambda: partial(fastseg.classify, image, scribbles),
+        "`Canvas.stroke`, all alike": lambda: stroke(alike=True),
+        "`outlines`, of a slice in the volume": lambda: partial(
+            fastseg.outlines, case.truth.reshape(-1, *shape[-2:])[0]
+        ),
+        "`cutout`": lambda: partial(fastseg.cutout, image, case.truth == OBJECT),
+        "`Canvas.save`": lambda: partial(open_canvas().save, folder / "work.npz"),
         "20 labels": lambda: segment(scenes(20).image, scenes(20).scribbles),
         "1,000 labels": lambda: segment(scenes(1000).image, scenes(1000).scribbles),
         "half painted": lambda: segment(scribbles=case.truth * top_half()),
@@ -112,6 +119,8 @@ def sizes(trials: Trials) -> str:
             for method in (FUSED, ATP, LGC):
                 for name, set_up in _calls(method, scenes, Path(folder)).items():
                     row = method, name
+                    if method != FUSED and name not in PLOTTED:
+                        continue
                     if name not in PLOTTED and _forecast(costs[row], pixels) > trials.patience:
                         cells[row].append("not run")
                         continue
@@ -122,8 +131,6 @@ def sizes(trials: Trials) -> str:
         if len(shape) == 2:
             lines[peers.WATERSHED, "from scratch"][pixels] = solver_time(peers.opencv_watershed, scenes(2))
     plots.time_against_size(lines, trials.docs / "images" / "time-size.png")
-    tables = [
-        table([method, *SIZES], [[name, *times] for (owner, name), times in cells.items() if owner == method])
-        for method in (FUSED, ATP, LGC)
-    ]
-    return "\n\n".join([*tables, f"Not run: the other sizes forecast more than {trials.patience:g} s."])
+    in_order = sorted(cells.items(), key=lambda item: list(METHODS).index(item[0][0]))
+    rows = [[name if method == FUSED else f"{method}: {name}", *times] for (method, name), times in in_order]
+    return f"{table(['', *SIZES], rows)}\n\nNot run: the other sizes forecast more than {trials.patience:g} s."

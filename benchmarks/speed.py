@@ -1,108 +1,120 @@
-"""Speed-ups over the peers on photos and heart scans: the median of the cases' ratios."""
+"""Speed-ups over the peers, each for the same job: the median of the cases' ratios."""
 
-from collections.abc import Callable, Iterator
+import copy
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
+import numba
 import numpy as np
 
 import fastseg
-from fastseg.arrays import Array
-from fastseg.graph.tree_dp import tree_dp_potts
 
-from . import kernels, peers, user
-from .datasets import Case
+from . import peers
+from .datasets import BACKGROUND, OBJECT, Case
 from .measure import once, typical
-from .report import Target, duration, targets
-from .trials import ACDC, ATP, BOX, FUSED, GRAZ, LGC, METHODS, THIN, Task, Trials, fastseg_stages, marks
+from .report import check, duration, figure, table
+from .trials import ACDC, ATP, BOX, FUSED, GRAZ, LGC, METHODS, NUCLEI, THIN, ULTRASOUND, Task, Trials, marks
+from .user import BRUSH_RADIUS, deepest_error
+
+CORRECTIONS = 3  # on each photo
+
+Timer = Callable[[], float]
+Timers = Callable[[Case], Iterator[tuple[Timer, Case]]]
+"""For a case: each call of ours to time, and the marks that the peer gets for it."""
 
 
-def speed_up(
-    what: str, ours: Array | float, theirs: Array | float, required: float, goal: float | None = None
-) -> Target:
-    detail = f"{duration(np.median(ours))} against {duration(np.median(theirs))}"
-    return Target(what, float(np.median(np.divide(theirs, ours))), required, goal, detail=detail)
+class Race(NamedTuple):
+    what: str
+    task: Task
+    timers: Timers
+    peer: str
+    is_whole: bool  # whether the peer's set-up counts, or its solver alone
+    required: float
 
 
 def solver_time(set_up: Callable[[Case], peers.Stages], case: Case, repeats: int = 3) -> float:
     return float(np.median([once(set_up(case)[0]) for _ in range(repeats)]))
 
 
-def edit_times(case: Case, count: int, scale: int = 1) -> tuple[Array, Array]:
-    """Seconds for each of a simulated user's edits, and for the strokes among them."""
+@contextmanager
+def one_thread() -> Iterator[None]:
+    threads = numba.get_num_threads()
+    numba.set_num_threads(1)
+    try:
+        yield
+    finally:
+        numba.set_num_threads(threads)
+
+
+def _from_scratch(case: Case, method: str = FUSED, background: int | None = None) -> Iterator[tuple[Timer, Case]]:
+    options = {"method": METHODS[method], "spacing": case.spacing, "background": background}
+    yield partial(typical, fastseg.segment, case.image, **marks(case), **options), case
+
+
+def _prepared(case: Case) -> Iterator[tuple[Timer, Case]]:
+    yield partial(typical, fastseg.Segmenter(case.image).segment, case.scribbles), case
+
+
+def _corrections(case: Case) -> Iterator[tuple[Timer, Case]]:
+    """Short strokes in turn, each on the deepest error, so that every one needs a solve."""
     canvas = fastseg.Canvas(case.image, case.scribbles)
-    timed = [(name, once(edit)) for name, edit in user.edits(canvas, case, count, scale)]
-    return np.array([time for _, time in timed]), np.array([time for name, time in timed if name == "stroke"])
+    truth = BACKGROUND + OBJECT - canvas.labels if case.truth is None else case.truth  # or else all is wrong
+
+    def timer(*stroke: object) -> float:
+        return float(np.median([once(copy.copy(canvas).stroke, *stroke) for _ in range(5)]))
+
+    for _ in range(CORRECTIONS):
+        point, label = deepest_error(canvas.labels, truth)
+        stroke = [point, np.add(point, BRUSH_RADIUS)], label, BRUSH_RADIUS
+        yield partial(timer, *stroke), replace(case, scribbles=canvas.scribbles)
+        canvas.stroke(*stroke)
+
+
+_on_ground = partial(_from_scratch, background=BACKGROUND)
+
+RACES = [
+    Race("`grabcut` from scratch", THIN, _from_scratch, peers.WATERSHED, False, 2),
+    Race("`grabcut`, `Segmenter.segment`", THIN, _prepared, peers.WATERSHED, False, 5),
+    Race("`grabcut`, a correction on a `Canvas`", THIN, _corrections, peers.WATERSHED, False, 8),
+    Race("`graz` from scratch", GRAZ, _from_scratch, peers.WATERSHED, False, 2),
+    Race("`nuclei` from scratch, a label for each", NUCLEI, _on_ground, peers.WATERSHED, False, 1),
+    Race("`ultrasound` (128²) from scratch", ULTRASOUND, _on_ground, peers.WATERSHED, False, 0.7),
+    Race("`grabcut` from scratch", THIN, _from_scratch, peers.HALF_CUT, True, 10),
+    Race("`grabcut` from scratch", THIN, _from_scratch, peers.GRAPH_CUT, True, 70),
+    Race("`grabcut` from a box", BOX, _from_scratch, peers.GRABCUT_BOX, True, 50),
+    Race("`graz` from scratch", GRAZ, _from_scratch, peers.EXPANSION, True, 100),
+    Race("`acdc` from scratch", ACDC, _from_scratch, peers.VOLUME_WATERSHED, True, 2),
+    Race("ATP, `grabcut` from scratch", THIN, partial(_from_scratch, method=ATP), peers.GRAPH_CUT, True, 30),
+    Race("LGC, `grabcut` from scratch", THIN, partial(_from_scratch, method=LGC), peers.GRAPH_CUT, True, 50),
+]
+
+
+def _peer_time(race: Race, case: Case) -> float:
+    set_up = peers.PEERS[race.peer]
+    if not race.is_whole:
+        return solver_time(set_up, case)
+    with peers.best_threads():
+        return once(peers.labels_by, set_up, case)
+
+
+def _times(race: Race, cases: Iterable[Case]) -> Iterator[tuple[float, float, float]]:
+    """Case by case, so that a drift in the machine's speed reaches all three alike."""
+    for case in cases:
+        for timer, posed in race.timers(case):
+            with one_thread():
+                alone = timer()
+            yield timer(), alone, _peer_time(race, posed)
 
 
 def speed(trials: Trials) -> str:
-    return targets([*_default_method(trials), *_published_methods(trials)])
-
-
-def _each(trials: Trials, task: Task, *timers: Callable[[Case], float]) -> Array:
-    # Case by case, so that a drift in the machine's speed reaches every timer alike.
-    return np.transpose([[timer(case) for timer in timers] for case in trials.cases(task)])
-
-
-def _scratch(method: str, case: Case) -> float:
-    return typical(fastseg.segment, case.image, **marks(case), method=METHODS[method], spacing=case.spacing)
-
-
-def _stroke(method: str, case: Case) -> float:
-    return solver_time(partial(fastseg_stages, METHODS[method]), case)
-
-
-def _canvas(case: Case) -> float:
-    return float(np.median(edit_times(case, 20)[1]))
-
-
-_watershed = partial(solver_time, peers.opencv_watershed)
-
-
-def _atp_kernels(case: Case) -> dict[str, tuple[Any, ...]]:
-    return kernels.record(partial(fastseg.segment, case.image, case.scribbles, method=METHODS[ATP]))
-
-
-def _tree_dp(case: Case) -> float:
-    return typical(tree_dp_potts, *_atp_kernels(case)["tree_dp_potts"][:3])
-
-
-def _region_cut(case: Case) -> float:
-    """`maxflow()` with ATP's own costs, on the whole graph that its tree spans."""
-    recorded = _atp_kernels(case)
-    (first, second), distance, *_ = recorded["list_spanning_edges"]
-    costs = np.minimum(recorded["tree_dp_potts"][1], peers.HARD)
-    edges = [(first, second, -np.log(-np.expm1(-np.maximum(distance, 1e-3))))]
-    return solver_time(lambda _: peers.min_cut(costs, edges), case)
-
-
-def _default_method(trials: Trials) -> Iterator[Target]:
-    from_scratch, one_stroke = partial(_scratch, FUSED), partial(_stroke, FUSED)
-    scratch, stroke, canvas, watershed = _each(trials, THIN, from_scratch, one_stroke, _canvas, _watershed)
-    cut = trials.results(THIN, peers.GRAPH_CUT)
-    yield speed_up("From scratch, against `cv2.watershed`", scratch, watershed, 2, 3)
-    yield speed_up("From scratch, against the whole graph cut", scratch, cut.whole, 70, 100)
-    yield speed_up("A stroke, against `cv2.watershed`", stroke, watershed, 5, 10)
-    yield speed_up("A stroke, against `maxflow()` alone", stroke, cut.solve, 50, 100)
-    yield speed_up("`Canvas.stroke`, against `cv2.watershed`", canvas, watershed, 8, 20)
-    for what, task, timer, peer, required, goal in (
-        ("A box from scratch, against `cv2.grabCut`", BOX, from_scratch, peers.GRABCUT_BOX, 50, 100),
-        ("`graz`, a stroke, against α-expansion's solve", GRAZ, one_stroke, peers.EXPANSION, 100, 200),
-        ("`acdc` from scratch, against the random walker", ACDC, from_scratch, peers.WALKER, 100, 300),
-    ):
-        yield speed_up(what, _each(trials, task, timer)[0], trials.results(task, peer).solve, required, goal)
-
-
-def _published_methods(trials: Trials) -> Iterator[Target]:
-    timers = partial(_scratch, ATP), partial(_stroke, ATP), partial(_scratch, LGC), _watershed
-    atp, atp_stroke, lgc, watershed = _each(trials, THIN, *timers)
-    cut, expansion = trials.results(THIN, peers.GRAPH_CUT), trials.results(GRAZ, peers.EXPANSION)
-    tree, region_cut = _each(trials, THIN, _tree_dp, _region_cut)
-    yield speed_up("ATP's tree DP, against `maxflow()` on the pixel grid", tree, cut.solve, 200)
-    yield speed_up("ATP's tree DP, against `maxflow()` on the same region graph", tree, region_cut, 5)
-    graz = _each(trials, GRAZ, _tree_dp)[0]
-    yield speed_up("ATP's tree DP on `graz`, against α-expansion's solve", graz, expansion.solve, 1000)
-    yield speed_up("ATP, a stroke with its GMM fits, against the whole graph cut", atp_stroke, cut.whole, 25)
-    yield speed_up("ATP from scratch, against the whole graph cut", atp, cut.whole, 10)
-    yield speed_up("LGC from scratch, against the whole graph cut", lgc, cut.whole, 50)
-    yield speed_up("LGC from scratch, against `cv2.watershed`", lgc, watershed, 1)
+    rows = []
+    for race in RACES:
+        ours, alone, theirs = np.transpose(list(_times(race, trials.cases(race.task))))
+        ratios = np.median(theirs / ours), np.median(theirs / alone)
+        check(f"{race.what}, against the {race.peer}", ratios[0], least=race.required)
+        times = duration(np.median(ours)), race.peer, duration(np.median(theirs))
+        rows.append([race.what, *times, *(f"{figure(ratio)}×" for ratio in ratios)])
+    return table(["", "fastseg", "peer", "its time", "speed-up", "on one thread"], rows)

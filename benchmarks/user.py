@@ -17,6 +17,7 @@ from .scores import iou
 CORRECTION_RADIUS = 8
 MAX_CORRECTIONS = 20
 BRUSH_RADIUS = 4
+REACH = 20  # of a random stroke, along each axis
 CLICK_RADIUS = 2
 GOOD_ENOUGH = 0.90
 LEAST_CLICKS, MOST_CLICKS = 5, 20
@@ -68,13 +69,13 @@ def corrections(segment: Callable[[Array], Array], case: Case, goals: tuple[floa
     return [next((n for n, score in enumerate(history) if score >= goal), MAX_CORRECTIONS) for goal in goals]
 
 
-def strokes(labels: Array, count: int, reach: float = 20) -> Iterator[tuple[Array, int]]:
+def strokes(labels: Array, count: int) -> Iterator[tuple[Array, int]]:
     """Short straight strokes at random places: both ends as (row, col), and the label under the first."""
     rng = np.random.default_rng(0)
     last = np.subtract(labels.shape, 1)
     while count:
         start = rng.integers(labels.shape, size=2)
-        end = np.clip(start + rng.uniform(-reach, reach, 2), 0, last).astype(int)
+        end = np.clip(start + rng.uniform(-REACH, REACH, 2), 0, last).astype(int)
         if label := int(labels[tuple(start)]):
             count -= 1
             yield np.array([start, end]), label
@@ -92,15 +93,13 @@ def agreeing_changes(segment: Callable[[Array], Array], case: Case, trials: int 
     return shares
 
 
-def edits(
-    canvas: "fastseg.Canvas", case: Case, count: int, scale: int = 1
-) -> Iterator[tuple[str, Callable[[], object]]]:
+def edits(canvas: "fastseg.Canvas", case: Case, count: int) -> Iterator[tuple[str, Callable[[], object]]]:
     """Named edits to make in turn. Of ten, six mark the truth, two a wrong label, one erases, one undoes."""
     meant = np.array(canvas.labels if case.truth is None else case.truth)
     labels = int(meant.max())
-    paint = partial(canvas.stroke, radius=BRUSH_RADIUS * scale)
+    paint = partial(canvas.stroke, radius=BRUSH_RADIUS)
     recent: deque[Array] = deque(maxlen=3)
-    for step, (ends, label) in enumerate(strokes(meant, count, 20 * scale)):
+    for step, (ends, label) in enumerate(strokes(meant, count)):
         recent.append(ends)
         if step % 10 == 4:
             yield "undo", canvas.undo

@@ -18,6 +18,7 @@ from tests.browser.pages import EditorPage, running_chromium
 from tests.browser.standalone import editor_page, running_editor
 
 from .datasets import large_photo
+from .report import check
 
 PIXELS_PER_SECOND = 300
 OBJECT, GROUND, ERASER = "Label", "Background", None
@@ -106,8 +107,8 @@ def main() -> None:
         ("JupyterLab", in_notebook, small, 33),
         ("JupyterLab", in_notebook, large, 100),
     ]
-    print("| editor | image | pointer events | median | 95th percentile | required median |")
-    print("|---|---|---|---|---|---|")
+    print("| editor | image | pointer events | median | 95th percentile |")
+    print("|---|---|---|---|---|")
     with running_chromium() as browser:
         for name, run, image, required in rows:
             latencies, labels = run(browser, image)
@@ -115,7 +116,8 @@ def main() -> None:
                 raise RuntimeError("the drags did not segment the image")
             median, slow = np.percentile(latencies, (50, 95))
             size = f"{image.shape[1]}×{image.shape[0]}"
-            print(f"| {name} | {size} | {len(latencies)} | {median:.1f} ms | {slow:.1f} ms | {required} ms |")
+            check(f"{name} at {size}, in ms", median, most=required)
+            print(f"| {name} | {size} | {len(latencies)} | {median:.1f} ms | {slow:.1f} ms |")
 
 
 if __name__ == "__main__":
