@@ -34,7 +34,8 @@ class Options(TypedDict, total=False):
 class Segmenter:
     """An image prepared once, to be segmented with any number of scribbles.
 
-    It is immutable and picklable, keeps no reference to its inputs, and many threads may use it at once.
+    It is immutable, keeps no reference to its inputs, and many threads may use it at once. It pickles, for passing
+    between processes and not for storage.
 
     Parameters
     ----------
