@@ -5,7 +5,6 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array
 from ..photos import as_rgb, stretched
-from ..render.tint import tint
 from .labels import as_labels
 from .output import check_output
 from .pictures import channels_last, write_picture
@@ -33,6 +32,8 @@ def write_overlay(
     ...     fastseg.read_image(f"{folder}/overlay.png").shape
     (8, 8, 3)
     """
+    from ..render.tint import tint  # Numba is slow to import, and most of `io` needs none
+
     check_output(path, OVERLAY_EXTENSIONS)
     if not 0 <= opacity <= 1:
         raise ValueError(f"opacity must be from 0 to 1, not {opacity}")
