@@ -14,13 +14,11 @@ Triple = tuple[int, int, int]
 GOLDEN = 0.6180339887
 """A step for picking samples, whose multiples fall on no grid."""
 
-_SAMPLES = 256
-
 
 @lru_cache(maxsize=64)
-def scattered_indices(count: int) -> Array:
+def scattered_indices(count: int, samples: int = 256) -> Array:
     """A sample of range(count), from all over it."""
-    return (np.arange(_SAMPLES) * GOLDEN % 1 * count).astype(np.intp)
+    return (np.arange(samples) * GOLDEN % 1 * count).astype(np.intp)
 
 
 def as_volume(shape: Shape) -> Triple:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .arrays import GOLDEN, Array
+from .arrays import Array, scattered_indices
 
 _SAMPLES = 10_000
 _OUTLIERS = 0.001  # of the values, at each end
@@ -36,7 +36,7 @@ def at_depth(photo: Array, dtype: DTypeLike) -> Array:
 
 def usual_range(values: Array) -> tuple[float, float]:
     """The least and the greatest value that is finite and not masked, outliers aside. They are never equal."""
-    picks = (np.arange(_SAMPLES) * GOLDEN % 1 * values.size).astype(int)
+    picks = scattered_indices(values.size, _SAMPLES)
     sample = np.sort(_finite(values[np.unravel_index(picks, values.shape)]))
     cut = int(_OUTLIERS * len(sample))
     if len(sample) and sample[cut] < sample[-1 - cut]:
