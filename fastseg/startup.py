@@ -20,6 +20,7 @@ from .methods.fused.fusion import Fusion
 from .methods.fused.slots import SLOTS
 from .methods.lgc import LGC
 from .regions.levels import SAMPLE_TYPES
+from .regions.masks import count_islands
 from .render.matting import cutout
 from .render.outlines import outlines
 from .render.tint import tint
@@ -72,6 +73,7 @@ def _all_else() -> None:
     for name in CORE:
         Segmenter(_IMAGE, method=name, mask=_MASK, regions=4).scores(_TWO_LABELS, boxes=_BOXES)
     Segmenter(_IMAGE, regions=_SCRIBBLES, mask=_MASK).segment(_SCRIBBLES == 1)
+    count_islands(_MASK[None])  # which only larger images need
     tint(_IMAGE.astype(np.uint8), _SCRIBBLES, 1)
     for width in (np.uint8, np.uint16, np.uint32, np.uint64):
         Segmenter(_IMAGE).scores(_SCRIBBLES.astype(width), boxes=_BOXES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -58,7 +59,9 @@ def cache_folder() -> Path | None:
     return _INTERNALS and _INTERNALS.store().writable
 
 
+@cache
 def compile_jobs_ahead(*jobs: str) -> None:
+    """Start the other cores on some jobs of `forms.txt`, once."""
     if _INTERNALS is not None:
         _INTERNALS.compile_jobs_ahead(*jobs)
 

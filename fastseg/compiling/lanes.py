@@ -17,7 +17,7 @@ from ..arrays import Array
 from .jit import helper, i64, kernel
 
 LANES = 16
-_FEW_ROWS = 1200  # for which finding the start of a cache line costs more than it saves
+_FEW_ROWS = 400  # for which finding the start of a cache line costs more than it saves
 
 _FIRST_WOVEN, _SECOND_WOVEN = np.arange(2 * LANES).reshape(2, LANES).T.reshape(2, LANES)
 _EVENS = np.arange(0, 2 * LANES, 2)

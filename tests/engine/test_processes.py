@@ -110,9 +110,9 @@ def on_two_threads():
     return in_bands(lambda start, stop: both.wait(60), count=2, pixels=10**9)
 
 on_two_threads()
-held = list(sys.modules["fastseg.compiling.crew"].CREW._alive)
+assert len(sys._current_frames()) == 2
 child = os.fork()
-assert len(held) == 1 and not held[0].locked()
+assert len(sys._current_frames()) == 1
 on_two_threads()
 if child:
     print(os.waitstatus_to_exitcode(os.wait()[1]))
