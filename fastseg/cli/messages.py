@@ -35,7 +35,7 @@ def warn(text: str) -> None:
 
 
 def say_compiling() -> None:
-    warn("compiling for this computer; this happens once and takes several seconds")
+    warn("compiling for this computer; this happens once and takes about half a minute")
 
 
 def describe(error: BaseException) -> str:
