@@ -7,6 +7,7 @@ from argparse import Namespace
 
 import fastseg
 
+from ..compiling.ahead import same_imports
 from ..compiling.jit import cache_folder
 from ..compiling.targets import IS_X86, PORTABLE
 from .job import announcing
@@ -19,7 +20,7 @@ def run(options: Namespace) -> int:
     # Numba settles on its processor as it is imported.
     if options.portable and not PORTABLE.items() <= os.environ.items():
         command = [sys.executable, "-P", "-m", "fastseg", "warmup", "--portable"]
-        return subprocess.run(command, env=os.environ | PORTABLE).returncode
+        return subprocess.run(command, env=same_imports() | PORTABLE).returncode
     folder = cache_folder()
     if folder is None and options.portable:
         raise OSError("a portable cache needs Numba 0.68 or older, and a folder to write to: set NUMBA_CACHE_DIR")

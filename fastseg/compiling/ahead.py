@@ -30,11 +30,15 @@ def compile_ahead(places: list[int], processes: int, folder: Path) -> None:
             _start(places[rank::count], folder)
 
 
+def same_imports() -> dict[str, str]:
+    """The environment in which `python -P` finds the modules that this process does."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+
+
 def _start(places: list[int], folder: Path) -> None:
-    variables = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "NUMBA_NUM_THREADS": "1"}
     process = subprocess.Popen(
         [sys.executable, "-B", "-P", "-m", __name__, str(folder), *map(str, places)],
-        env=os.environ | variables,
+        env=same_imports() | {"NUMBA_NUM_THREADS": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
