@@ -7,11 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .peers import WATERSHED
-from .trials import ATP, FUSED, LGC, METHODS, Results
+from .peers import HALF_CUT, WATERSHED
+from .trials import ATP, FUSED, LGC, METHODS, NARROW_LGC, Results
 
 COLOURS = {FUSED: "#d55e00", ATP: "#0072b2", LGC: "#009e73"}
 PEER_COLOUR = "#555555"
+# Where a point's name goes, in points. Those with a neighbour to their right step aside.
+BESIDE = (7, -3)
+ASIDE = {NARROW_LGC: (-30, 8), HALF_CUT: (-50, -15)}
 
 
 def _axes(title: str, across: str, up: str) -> Axes:
@@ -45,10 +48,11 @@ def accuracy_against_time(results: dict[str, Results], path: Path) -> None:
         axes.plot(time, score, "o", color=colour, markersize=7)
         label = "fastseg (default)" if name == FUSED else f"fastseg {name}" if name in METHODS else name
         weight = "bold" if name == FUSED else "normal"
-        axes.annotate(label, (time, score), (7, -3), textcoords="offset points", color=colour, weight=weight)
+        offset = ASIDE.get(name, BESIDE)
+        axes.annotate(label, (time, score), offset, textcoords="offset points", color=colour, weight=weight)
     axes.plot([], "o", color=PEER_COLOUR, label="from scratch")
     axes.plot([], "o", color=PEER_COLOUR, markerfacecolor="white", label="each further stroke")
-    axes.set_xlim(right=5 * axes.get_xlim()[1])
+    axes.set_xlim(right=10 * axes.get_xlim()[1])
     axes.legend(loc="upper right", frameon=False)
     _save(axes, path)
 
