@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fastseg.methods.fused.network import FILE_NAME
+from fastseg.methods.fused.matrices import FILE_NAME
 
 from .fit import fit as fit_fused
 from .semantic.fit import fit as fit_semantic

@@ -19,7 +19,7 @@ from tqdm import tqdm
 import fastseg
 from fastseg.arrays import Array
 from fastseg.compiling.lanes import LANES
-from fastseg.methods.fused.network import MATRICES, REVISES
+from fastseg.methods.fused.matrices import MATRICES, REVISES
 from fastseg.methods.fused.settings import TERMS
 from fastseg.methods.fused.slots import SLOTS
 

@@ -12,8 +12,7 @@ import fastseg
 from fastseg.methods.fused.clues import Clues, gather_clues
 from fastseg.methods.fused.layout import Layout, lay_out
 from fastseg.methods.fused.nearby import FIRST_LOOK, WIDENING, nearby
-from fastseg.methods.fused.network import edge_costs, judge
-from fastseg.methods.fused.ranking import LOG_ODDS
+from fastseg.methods.fused.network import LOG_ODDS
 from fastseg.methods.fused.rows import BARRED, MARKED
 from fastseg.methods.fused.settings import TERMS, weighed
 from fastseg.prompts.form import OTHERS, OWN
@@ -22,6 +21,7 @@ from fastseg.weights import Weights
 from .chance import Chance
 from .lessons import Lesson
 from .twin_layers import TwinLayers
+from .twin_network import edge_costs, judge
 from .twin_ranking import twin_ranking
 
 _SPECK = 0.3  # of a region: what keeps the IoU of an object that has no region of its own from being 0 / 0
@@ -85,7 +85,7 @@ def _assess_stroke(layers: TwinLayers, layout: Layout, lesson: Lesson, weights: 
 
     clues = gather_clues(lesson.grid, part.graph, part.layout, part.prompts, weights)
     costs = edge_costs(layers, layout._replace(edges=layout.edges.take(part.edge, axis=1)))
-    own, others = judge(layers, clues, costs)[:, LOG_ODDS].reshape(2, -1)
+    own, others = judge(layers, clues, costs)[LOG_ODDS]
     is_asked = is_open[part.region] & (clues.candidates[BARRED, : len(own)] == 0) & (part.hops[part.region] > 0)
     odds = (own - others)[is_asked]
 

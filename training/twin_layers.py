@@ -1,7 +1,7 @@
 """The default method's layers in PyTorch, so that their weights have gradients."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,9 +10,16 @@ from torch import Tensor
 from fastseg.arrays import Array
 from fastseg.compiling.jit import empty, helper, kernel, u64
 from fastseg.compiling.lanes import LANES, Lanes, every, larger, load, new_rows, smaller, store
-from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, LINEAR, RELU, Groups, Layers
+from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, LINEAR, RELU, dense, means, rivals, spread
 
-_KERNELS = Layers({})
+_SAME_ROWS = np.empty(0, np.uint32)
+
+
+class Groups(NamedTuple):
+    """A partition of the rows."""
+
+    of_row: Array  # uint32
+    number: int
 
 
 def as_array(tensor: Tensor) -> Array:
@@ -20,16 +27,16 @@ def as_array(tensor: Tensor) -> Array:
 
 
 class TwinLayers:
-    """See `Layers`."""
+    """The package's layers with some `matrices`, on a row for each slot and node."""
 
     def __init__(self, matrices: Mapping[str, Tensor]) -> None:
-        self._matrices = matrices
+        self.matrices = matrices
 
     def dense(
         self, name: str, activation: int, *inputs: Any, plus: Tensor | None = None, at: Array | None = None
     ) -> Tensor:
         tensors = [torch.as_tensor(x) for x in inputs]
-        matrix = self._matrices[name]
+        matrix = self.matrices[name]
         offsets = matrix[-1:] if plus is None else plus
         return _Dense.apply(activation, at, matrix, offsets, *tensors)
 
@@ -48,11 +55,8 @@ class _Dense(torch.autograd.Function):
     def forward(
         context: Any, activation: int, at: Array | None, matrix: Tensor, offsets: Tensor, *inputs: Tensor
     ) -> Tensor:
-        where = {} if at is None else {"at": at}
-        arrays = [x.detach().numpy() for x in inputs]
-        out = torch.from_numpy(
-            Layers({"": as_array(matrix)}).dense("", activation, *arrays, plus=as_array(offsets), **where)
-        )
+        arrays, out = tuple(x.detach().numpy() for x in inputs), _rows_like(inputs[0])
+        _dense(arrays, as_array(matrix), activation, as_array(offsets), _SAME_ROWS if at is None else at, out.numpy())
         context.save_for_backward(out, matrix, *inputs)
         context.facts = activation, at, len(offsets)
         return out
@@ -81,8 +85,18 @@ class _Dense(torch.autograd.Function):
 
 
 def _times(rows: Tensor, matrix: Tensor) -> Tensor:
-    zero = np.zeros((1, LANES), np.float32)
-    return torch.from_numpy(Layers({"": as_array(matrix)}).dense("", LINEAR, as_array(rows), plus=zero))
+    zero, out = np.zeros((1, LANES), np.float32), _rows_like(rows)
+    _dense((as_array(rows),), as_array(matrix), LINEAR, zero, _SAME_ROWS, out.numpy())
+    return out
+
+
+def _rows_like(rows: Tensor) -> Tensor:
+    return torch.from_numpy(new_rows(len(rows)))
+
+
+@kernel
+def _dense(inputs: tuple[Array, ...], matrix: Array, activation: int, offsets: Array, at: Array, out: Array) -> None:
+    dense(inputs, matrix, activation, offsets, at, out)
 
 
 @kernel
@@ -116,7 +130,9 @@ class _Means(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor, groups: Groups) -> Tensor:
         context.groups = groups
-        return torch.from_numpy(_KERNELS.means(as_array(rows), groups))
+        out = new_rows(groups.number)
+        _means(as_array(rows), groups.of_row, out)
+        return torch.from_numpy(out)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Any:
@@ -125,11 +141,25 @@ class _Means(torch.autograd.Function):
         return torch.from_numpy((as_array(gradients[0]) / counts[:, None]).take(of_row, axis=0)), None
 
 
+@kernel
+def _means(rows: Array, group: Array, out: Array) -> None:
+    found = means(rows, group, len(out))
+    for own in range(len(out)):
+        store(out[own], load(found[own]))
+
+
+@kernel
+def _rivals(rows: Array, out: Array) -> None:
+    rivals(rows, 0, rows.shape[1], out)
+
+
 class _Rivals(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor, slots: int) -> Tensor:
         context.rows = as_array(rows).reshape(slots, -1, LANES)
-        return torch.from_numpy(_KERNELS.rivals(as_array(rows), slots))
+        out = _rows_like(rows)
+        _rivals(context.rows, out.numpy().reshape(context.rows.shape))
+        return out
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Any:
@@ -173,13 +203,19 @@ def _rivals_backward(rows: Array, gradient: Array, by_rows: Array) -> None:
             )
 
 
+@kernel
+def _spread(rows: Array, costs: Array, ends: Array) -> None:
+    for slot in range(0, len(rows), 2):
+        spread(rows[slot], rows[min(slot + 1, len(rows) - 1)], costs, every(1), ends)
+
+
 class _Spread(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor, costs: Tensor, ends: Array, slots: int) -> Tensor:
         context.facts = as_array(rows).reshape(slots, -1, LANES), as_array(costs), ends
-        return torch.from_numpy(
-            _KERNELS.spread(as_array(rows), as_array(costs), np.ones((1, LANES), np.float32), ends, slots)
-        )
+        out = _rows_like(rows).copy_(rows)
+        _spread(out.numpy().reshape(slots, -1, LANES), as_array(costs), ends)
+        return out
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Any:

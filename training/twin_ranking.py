@@ -27,7 +27,7 @@ def twin_ranking(
     graph: Graph, layout: Layout, clues: Clues, costs: Tensor, verdicts: Tensor, steps: int
 ) -> tuple[Tensor, Tensor]:
     """The posterior and the ranking, as (slots, regions). See `rank`."""
-    odds, leaks = verdicts[:, :2].T.reshape(2, *clues.owner.shape)
+    odds, leaks = verdicts
     odds = odds - ranking.BAR * torch.from_numpy(clues.candidates[BARRED]).reshape(odds.shape)
     posterior = _decay(odds.detach().amax(0) - odds)
     posterior = posterior / posterior.sum(0)

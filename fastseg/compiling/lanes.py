@@ -4,6 +4,7 @@ Numba vectorises long loops, but not the short ones over a row of sixteen. Lanes
 with the usual operators. Without the compiler they are NumPy arrays.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -14,10 +15,9 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from ..arrays import Array
-from .jit import helper, i64, kernel
+from .jit import builder, empty, helper, i64, kernel
 
 LANES = 16
-_FEW_ROWS = 400  # for which finding the start of a cache line costs more than it saves
 
 _FIRST_WOVEN, _SECOND_WOVEN = np.arange(2 * LANES).reshape(2, LANES).T.reshape(2, LANES)
 _EVENS = np.arange(0, 2 * LANES, 2)
@@ -31,12 +31,18 @@ def first_aligned(room: Array) -> int:
     return -i64(room.ctypes.data) // room.itemsize % LANES
 
 
-def new_rows(count: int) -> Array:
+@builder
+def aligned_rows(count: int) -> Array:
     """Empty rows that each fill one cache line. One that straddles two takes up to twice as long."""
-    if count < _FEW_ROWS:
-        return np.empty((count, LANES), np.float32)
-    room = np.empty((count + 1) * LANES, np.float32)
-    return np.ndarray((count, LANES), np.float32, room, _bytes_to_skip(room))
+    room = empty((count + 1) * LANES, np.float32)
+    first = first_aligned(room)
+    return room[first : first + count * LANES].reshape((count, LANES))
+
+
+def new_rows(*shape: int) -> Array:
+    """The same for Python, in any shape."""
+    room = np.empty((math.prod(shape) + 1) * LANES, np.float32)
+    return np.ndarray((*shape, LANES), np.float32, room, _bytes_to_skip(room))
 
 
 @kernel

@@ -5,7 +5,7 @@ import pytest
 from albums import make_album
 from numpy.testing import assert_array_equal
 
-from fastseg.methods.fused.network import fitted_matrices
+from fastseg.methods.fused.matrices import fitted_matrices
 from training import classes, revisions, scenes, shapes, users
 from training.chance import Chance
 from training.curriculum import SUBJECTS

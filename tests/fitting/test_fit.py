@@ -11,8 +11,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastseg
 from fastseg.methods.fused.clues import gather_clues
-from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, RELU, Layers
-from fastseg.methods.fused.network import edge_costs, fitted_matrices, judge
+from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, RELU
+from fastseg.methods.fused.matrices import fitted_matrices
+from fastseg.methods.fused.network import Network
 from fastseg.methods.fused.ranking import conductances, rank
 from fastseg.methods.fused.rows import BARRED
 from training import easy
@@ -21,6 +22,7 @@ from training.chance import Chance
 torch = pytest.importorskip("torch")
 TwinLayers = pytest.importorskip("training.twin_layers").TwinLayers
 twin_ranking = pytest.importorskip("training.twin_ranking").twin_ranking
+twin_network = pytest.importorskip("training.twin_network")
 fit = pytest.importorskip("training.fit")
 
 
@@ -59,7 +61,7 @@ class PlainLayers:
 
 
 def plain_ranking(graph, layout, clues, costs, verdicts):
-    odds, leaks = verdicts[:, :2].T.reshape(2, *clues.owner.shape)
+    odds, leaks = verdicts
     posterior = (odds - 30 * torch.from_numpy(clues.candidates[BARRED]).reshape(odds.shape)).softmax(0)
     leak = torch.from_numpy(layout.size) * (posterior * leaks).sum(0).exp()
     low, high = torch.from_numpy(graph.ends.astype(int))
@@ -83,10 +85,14 @@ def problem():
 
 def test_the_twin_ranks_as_the_package_does(problem):
     (graph, layout, clues), weights = problem, fastseg.Fused().tuning
-    costs = edge_costs(Layers(fitted_matrices()), layout)
-    verdicts = judge(Layers(fitted_matrices()), clues, costs)
+    network = Network(fitted_matrices())
+    costs = network.edge_costs(layout)
+    verdicts = network.judge(clues, costs)
     expected = rank(graph, layout, clues, conductances(layout.area, costs), verdicts, weights).belief
-    given = torch.from_numpy(costs), torch.from_numpy(verdicts), round(weights.ranking_steps)
+    layers = TwinLayers({name: torch.from_numpy(matrix) for name, matrix in fitted_matrices().items()})
+    twin_costs = twin_network.edge_costs(layers, layout)
+    given = twin_costs, twin_network.judge(layers, clues, twin_costs), round(weights.ranking_steps)
+    assert_allclose(given[1], verdicts, atol=1e-3)
     is_allowed = clues.candidates[BARRED].reshape(expected.shape) == 0
     assert_allclose(twin_ranking(graph, layout, clues, *given)[1].numpy()[is_allowed], expected[is_allowed], atol=0.01)
 
@@ -100,8 +106,8 @@ def test_the_twins_gradients_are_those_that_pytorch_derives(problem):
         (TwinLayers, lambda *given: twin_ranking(*given, 100)[1]),
         (PlainLayers, plain_ranking),
     ):
-        costs = edge_costs(layers(matrices), layout)
-        ranking = ranked(graph, layout, clues, costs, judge(layers(matrices), clues, costs))
+        costs = twin_network.edge_costs(layers(matrices), layout)
+        ranking = ranked(graph, layout, clues, costs, twin_network.judge(layers(matrices), clues, costs))
         found.append(
             [
                 ranking.detach(),

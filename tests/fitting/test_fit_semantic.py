@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from skimage import data
 
 import fastseg
-from fastseg.methods.fused.network import fitted_matrices, read_fitted
+from fastseg.methods.fused.matrices import fitted_matrices, read_fitted
 from fastseg.methods.semantic import HEAD
 from training import easy
 from training.chance import Chance

@@ -10,8 +10,7 @@ from numba.core import event
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastseg
-from fastseg.compiling.lanes import LANES
-from fastseg.methods.fused import clues, network, ranking, rows
+from fastseg.methods.fused import clues, matrices, ranking, rows
 from fastseg.methods.fused.dabs import heed_dabs
 from fastseg.methods.fused.decision import cut_tree
 from fastseg.methods.fused.look_alikes import drop_look_alikes
@@ -179,11 +178,11 @@ def test_a_box_hints_at_its_centre_and_the_ground_around_it_and_bars_the_rest():
 
 def test_the_ranking_is_where_a_random_walker_ends(rng):
     tiles = Tiles(np.zeros((3, 4)), np.diag([1, 2, 3, 0])[:3], ranking_steps=100, least_belief=0)
-    verdicts = rng.normal(0, 0.5, (36, LANES)).astype(f32)
+    verdicts = rng.normal(0, 0.5, (2, 3, 12)).astype(f32)
     conductance = rng.uniform(0.1, 3, len(tiles.layout.area)).astype(f32)
     ranked = ranking.rank(tiles.graph, tiles.layout, tiles.clues, conductance, verdicts, tiles.weights)
 
-    odds, leaks = verdicts.T[:2].reshape(2, 3, 12)
+    odds, leaks = verdicts
     posterior = np.exp(odds) / np.exp(odds).sum(axis=0)
     change = np.abs(np.diff(posterior[:, tiles.graph.ends], axis=1)).sum(axis=(0, 1))
     assert_allclose(ranked.affinity, conductance * np.exp(-change), rtol=0.02)
@@ -250,8 +249,8 @@ def test_with_many_labels_each_region_weighs_its_own_and_its_neighbours():
 
 
 def test_the_fitted_matrices_are_small_and_whole():
-    assert len(files("fastseg.methods.fused").joinpath(network.FILE_NAME).read_bytes()) <= 300_000
-    assert all(np.isfinite(matrix).all() and matrix.any() for matrix in network.fitted_matrices().values())
+    assert len(files("fastseg.methods.fused").joinpath(matrices.FILE_NAME).read_bytes()) <= 300_000
+    assert all(np.isfinite(matrix).all() and matrix.any() for matrix in matrices.fitted_matrices().values())
 
 
 @pytest.mark.compiled
@@ -259,7 +258,7 @@ def test_other_weights_change_the_result_and_compile_nothing():
     image = np.random.default_rng(0).random((60, 80, 3))
     scribbles, boxes = np.diag(np.arange(60) % 3) @ np.eye(60, 80, dtype=int), {2: (5, 5, 50, 70)}
     others = Weights(**{name: round(value) + 1 for name, value in vars(Weights()).items() if name != "region_power"})
-    halved = {name: matrix / 2 for name, matrix in network.fitted_matrices().items()}
+    halved = {name: matrix / 2 for name, matrix in matrices.fitted_matrices().items()}
     fastseg.warmup()
     for given, method in itertools.product(
         (None, boxes), (fastseg.Fused(weights=others), fastseg.Fused(matrices=halved))

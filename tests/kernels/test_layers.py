@@ -1,74 +1,137 @@
-"""The network's layers, against plain NumPy."""
+"""The network and its layers, against plain NumPy."""
 
 import naive
 import numpy as np
 import pytest
+from numba import njit
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse.csgraph import dijkstra
 
 from fastseg.compiling import threads
-from fastseg.compiling.lanes import LANES, new_rows
-from fastseg.methods.fused.layers import GROWTH, LINEAR, RELU, Groups, Layers
+from fastseg.compiling.lanes import LANES, load, new_rows
+from fastseg.methods.fused import layers, matrices
+from fastseg.methods.fused.clues import Clues
+from fastseg.methods.fused.layers import GROWTH, LINEAR, RELU
+from fastseg.methods.fused.layout import Layout
+from fastseg.methods.fused.network import Network
+from fastseg.methods.fused.rows import LABEL_CLUES, SCENE_CLUES
 from fastseg.regions.adjacency import adjacency
 
 f32 = np.float32
-PLAIN = Layers({})
+DENSE, RIVALS, MEANS = map(naive.callable_form, (layers.dense, layers.rivals, layers.means))
+SPREAD = njit(lambda one, other, costs, pace, ends: layers.spread(one, other, costs, load(pace), ends))
 
 
 def rows_of(rng, count, width=LANES):
     return rng.normal(size=(count, width)).astype(f32)
 
 
-@pytest.fixture(params=[1, 3])
-def thread_count(request, monkeypatch):
-    monkeypatch.setattr(threads, "PIXELS_PER_THREAD", 1)
-    monkeypatch.setattr(threads, "LEAST_SHARED", 1)
-    monkeypatch.setattr(threads, "thread_limit", lambda: request.param)
+def dense(matrix, activation, *inputs, plus=None, at=()):
+    out = np.empty((len(inputs[0]), LANES), f32)
+    DENSE(inputs, matrix, activation, matrix[-1:] if plus is None else plus, np.array(at, np.uint32), out)
+    return out
+
+
+def grid_edges(height, width):
+    ids = np.arange(height * width, dtype=np.uint32).reshape(1, height, width)
+    return adjacency(ids, ids.size, np.zeros((1, *ids.shape), f32), np.ones(3, f32)).ends
 
 
 @pytest.mark.parametrize("count", [1, 5, 6, 43])
-def test_dense(rng, count, thread_count):
+def test_dense(rng, count):
     inputs, matrix = [rows_of(rng, count) for _ in range(3)], rows_of(rng, 3 * LANES + 1) / 9
-    layers, product = Layers({"own": matrix}), np.hstack(inputs) @ matrix[:-1]
-    assert_allclose(layers.dense("own", LINEAR, *inputs), product + matrix[-1], atol=1e-5)
-    assert_allclose(layers.dense("own", RELU, *inputs, plus=inputs[0]), (product + inputs[0]).clip(0), atol=1e-5)
-    table, at = rows_of(rng, 4) / 9, rng.integers(4, size=count, dtype=np.uint32)
-    assert_allclose(np.log(layers.dense("own", GROWTH, *inputs, plus=table, at=at)), product + table[at], 0.2, 1e-4)
+    product = np.hstack(inputs) @ matrix[:-1]
+    assert_allclose(dense(matrix, LINEAR, *inputs), product + matrix[-1], atol=1e-5)
+    assert_allclose(dense(matrix, RELU, *inputs, plus=inputs[0]), (product + inputs[0]).clip(0), atol=1e-5)
+    table, at = rows_of(rng, 4) / 9, rng.integers(4, size=count)
+    assert_allclose(np.log(dense(matrix, GROWTH, *inputs, plus=table, at=at)), product + table[at], 0.2, 1e-4)
     planar = rows_of(rng, 7, count).T
-    assert_allclose(layers.dense("own", LINEAR, planar), planar @ matrix[:7] + matrix[-1], atol=1e-5)
+    assert_allclose(dense(matrix, LINEAR, planar), planar @ matrix[:7] + matrix[-1], atol=1e-5)
 
 
 def test_growth_is_bounded():
-    layers = Layers({"one": np.ones((2, LANES), f32)})
-    least, most = layers.dense("one", GROWTH, f32([[-1e9], [1e9]]))[:, 0]
+    least, most = dense(np.ones((2, LANES), f32), GROWTH, f32([[-1e9], [1e9]]))[:, 0]
     assert 0 < least < 1e-6 and 100 < most < 1000
 
 
-@pytest.mark.parametrize("slots", [2, 3])
-def test_spread_takes_the_best_way_that_leads_up_the_numbers_and_then_down(rng, slots, thread_count):
-    ids = np.arange(30, dtype=np.uint32).reshape(1, 5, 6)
-    ends = adjacency(ids, 30, np.zeros((1, 1, 5, 6), f32), np.ones(3, f32)).ends
-    rows, costs, pace = rows_of(rng, slots * 30), np.exp(rows_of(rng, ends.shape[1])) / 9, np.exp(rows_of(rng, 1))
-    found = PLAIN.spread(rows, costs, pace, ends, slots).reshape(slots, 30, LANES)
+def test_spread_takes_the_best_way_that_leads_up_the_numbers_and_then_down(rng):
+    ends = grid_edges(5, 6)
+    rows, costs, pace = rows_of(rng, 60), np.exp(rows_of(rng, ends.shape[1])) / 9, np.exp(rows_of(rng, 1)[0])
+    found = rows.reshape(2, 30, LANES).copy()
+    SPREAD(*found, costs, pace, ends)
     for lane in range(LANES):
-        up = dijkstra(naive.matrix(ends, costs[:, lane] * pace[0, lane], 30))
+        up = dijkstra(naive.matrix(ends, costs[:, lane] * pace[lane], 30))
         way = (up[:, None] + up[None]).min(axis=-1)
-        expected = (rows[:, lane].reshape(slots, 30, 1) - way).max(axis=1)
-        assert_allclose(found[..., lane], expected, atol=1e-5)
+        assert_allclose(found[..., lane], (rows[:, lane].reshape(2, 30, 1) - way).max(axis=1), atol=1e-5)
 
 
 @pytest.mark.parametrize("slots", [2, 5])
 def test_rivals(rng, slots):
-    rows = rows_of(rng, slots * 9)
-    expected = [np.delete(rows.reshape(slots, 9, LANES), slot, 0).max(axis=0) for slot in range(slots)]
-    assert_array_equal(PLAIN.rivals(rows, slots), np.concatenate(expected))
+    rows, found = rows_of(rng, slots * 9).reshape(slots, 9, LANES), np.empty((slots, 5, LANES), f32)
+    RIVALS(rows, 2, 7, found)
+    assert_array_equal(found, plain_rivals(rows)[:, 2:7])
 
 
 def test_means(rng):
     rows, group = rows_of(rng, 60), rng.permutation(np.arange(60, dtype=np.uint32) % 7)
     expected = [*(rows[group == own].mean(axis=0) for own in range(7)), np.zeros(LANES)]
-    assert_allclose(PLAIN.means(rows, Groups(group, 8)), expected, atol=1e-6)
+    assert_allclose(MEANS(rows, group, 8), expected, atol=1e-6)
 
 
 def test_rows_fill_cache_lines():
-    assert all(new_rows(count).ctypes.data % 64 == 0 for count in range(1000, 1040))
+    assert all(new_rows(count).ctypes.data % 64 == 0 for count in range(1, 40))
+
+
+def plain_rivals(rows):
+    return np.array([np.delete(rows, slot, 0).max(axis=0) for slot in range(len(rows))])
+
+
+def affine(rows, matrix):
+    return rows @ matrix[:-1] + matrix[-1]
+
+
+def plain_growth(rows):
+    return (1 + rows.clip(*layers.GROWTH_BOUNDS) / 16) ** 16
+
+
+def plain_verdicts(own, clues, costs):
+    candidates = clues.candidates.T.reshape(*clues.owner.shape, -1)
+    of_label = affine(affine(clues.labels.T, own["summary"]).clip(0), own["label"])
+    state = (candidates @ own["candidate"] + of_label[clues.owner]).clip(0)
+    for turn, group in enumerate([*clues.groups, clues.groups[2]][: 4 if "recall" in own else 2]):
+        if turn == 2:
+            state = (candidates @ own["recall"] + state).clip(0)
+        is_mate = group[:, None] == group
+        of_group = affine(is_mate / is_mate.sum(axis=1, keepdims=True) @ state, own[f"group {turn}"])
+        pace = plain_growth(affine(clues.labels[:SCENE_CLUES, 0], own[f"pace {turn}"]))
+        reached, steps = state.copy(), list(zip(*clues.ends, costs * pace, strict=True))
+        for source, target, cost in steps + [(b, a, cost) for a, b, cost in steps[::-1]]:
+            reached[:, target] = np.maximum(reached[:, target], reached[:, source] - cost)
+        news = (np.dstack((state, reached, plain_rivals(reached))) @ own[f"news {turn}"] + of_group).clip(0)
+        state = (news @ own[f"state {turn}"] + state).clip(0)
+    return np.moveaxis(affine(state, own["verdict"])[..., :2], -1, 0)
+
+
+@pytest.mark.parametrize("thread_count", [1, 3])
+@pytest.mark.parametrize(("slots", "forms"), [(2, matrices.MATRICES), (3, matrices.MEANING_MATRICES)])
+def test_the_network(rng, slots, forms, thread_count, monkeypatch):
+    if thread_count > 1:
+        monkeypatch.setattr(threads, "PIXELS_PER_THREAD", 1)
+        monkeypatch.setattr(threads, "LEAST_SHARED", 1)
+        monkeypatch.setattr(threads, "thread_limit", lambda: thread_count)
+    named = {name: rows_of(rng, inputs + has_offset) / 6 for name, (inputs, has_offset) in forms.items()}
+    own = {name.removeprefix("many: "): matrix for name, matrix in named.items()}
+    network, ends, regions = Network(named), grid_edges(7, 9), 63
+    edges = rows_of(rng, len(own["edge"]) - 1, ends.shape[1])
+    costs = network.edge_costs(Layout(*Layout._fields)._replace(edges=edges))
+    assert_allclose(costs, plain_growth(affine(affine(edges.T, own["edge"]).clip(0), own["cost"])), rtol=1e-4)
+    clues = Clues(
+        labels=rows_of(rng, LABEL_CLUES, 5),
+        candidates=rows_of(rng, len(own["candidate"]), slots * regions),
+        owner=rng.integers(5, size=(slots, regions), dtype=np.uint32),
+        ends=ends,
+        groups=tuple(rng.integers(count, size=regions, dtype=np.uint32) for count in (40, 9, 5)),
+        clusters=40,
+        kind="many",
+    )
+    assert_allclose(network.judge(clues, costs), plain_verdicts(own, clues, costs), rtol=1e-3, atol=1e-3)

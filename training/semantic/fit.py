@@ -8,7 +8,7 @@ import numpy as np
 from torch.multiprocessing import spawn
 
 from fastseg.arrays import Array
-from fastseg.methods.fused.network import fitted_matrices
+from fastseg.methods.fused.matrices import fitted_matrices
 from fastseg.methods.semantic import HEAD
 
 from ..chance import Chance

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fastseg.arrays import Array
-from fastseg.methods.fused.network import MATRICES, MEANING_MATRICES
+from fastseg.methods.fused.matrices import MATRICES, MEANING_MATRICES
 
 from ..chance import Chance
 from ..fit import Stage, fresh_matrix

@@ -9,8 +9,8 @@ from ...arrays import Array
 from ...checks import check_weight
 from ...weights import Weights
 from .fusion import Fusion
-from .layers import Layers
-from .network import checked_matrices, fitted_matrices
+from .matrices import checked_matrices, fitted_matrices
+from .network import Network
 from .settings import TERMS, weighed
 
 
@@ -65,6 +65,6 @@ class Fused(Fusion):
         return replace(self, weights=weights)
 
     @cached_property
-    def _layers(self) -> Layers:
+    def _network(self) -> Network:
         matrices = self.matrices or fitted_matrices()
-        return Layers(weighed(matrices, {term: getattr(self, term) for term in TERMS}))
+        return Network(weighed(matrices, {term: getattr(self, term) for term in TERMS}))

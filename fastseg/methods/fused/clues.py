@@ -5,19 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import kernel, u32
 from ...prompts.form import Prompts
 from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from ...weights import Weights
 from . import candidate_clues, label_clues
 from .draft_clues import add_draft
-from .layers import Groups
 from .layout import Layout
-from .looks import SHADES, point_scales
+from .looks import point_scales
 from .meaning import add_meaning
 from .resemblance import resemblance
-from .rows import CANDIDATE_CLUES, DRAFT_CLUES, LABEL_CLUES, MEANING_CLUES, ROUGHNESS, SCENE_CLUES
+from .rows import CANDIDATE_CLUES, DRAFT_CLUES, LABEL_CLUES, MEANING_CLUES, ROUGHNESS
 from .samples import gather_samples
 from .slots import fill_slots
 
@@ -25,14 +23,12 @@ from .slots import fill_slots
 class Clues(NamedTuple):
     """Clues are in rows, and what they are of in columns."""
 
-    scene: Array
-    labels: Array
+    labels: Array  # the first rows are of the scene
     candidates: Array  # slot by slot
     owner: Array  # each slot's label at each region
     ends: Array
-    clusters: Groups  # of the candidates, by slot and place
-    shades: Groups  # and by slot and colour
-    kin: Groups | None  # and by slot and meaning, where the layout has that
+    groups: tuple[Array, Array, Array]  # of the regions: by place, by colour, and by meaning or else colour again
+    clusters: int  # how many there are by place
     kind: str  # of task
 
 
@@ -71,14 +67,12 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     label_clues.add_rivalry(layout.regions[ROUGHNESS], unit, *placed, slot_of, candidates, labels)
     label_clues.add_shares(graph.frame, graph.rim, owner, candidates, labels)
     return Clues(
-        scene=labels[:SCENE_CLUES, :1].copy(),
         labels=labels,
         candidates=candidates.reshape(len(candidates), -1),
         owner=owner,
         ends=graph.ends,
-        clusters=_in_each_slot(layout.cluster, layout.clusters, len(owner)),
-        shades=_in_each_slot(layout.shade, SHADES, len(owner)),
-        kin=_in_each_slot(meaning.kin, SHADES, len(owner)) if meaning else None,
+        groups=(layout.cluster, layout.shade, meaning.kin if meaning else layout.shade),
+        clusters=layout.clusters,
         kind=_kind_of_task(graph, prompts),
     )
 
@@ -91,17 +85,3 @@ def _kind_of_task(graph: Graph, prompts: Prompts) -> str:
     if graph.axes == 3:
         return "volume"
     return "two" if len(prompts.values) == 2 else "many"
-
-
-def _in_each_slot(group: Array, count: int, slots: int) -> Groups:
-    of_row = np.empty(slots * len(group), np.uint32)
-    _number_in_slots(group, count, of_row)
-    return Groups(of_row, slots * count)
-
-
-@kernel
-def _number_in_slots(group: Array, count: int, of_row: Array) -> None:
-    for slot in range(len(of_row) // len(group)):
-        own = of_row[slot * len(group) :]
-        for region in range(len(group)):
-            own[region] = group[region] + u32(slot * count)

@@ -11,16 +11,14 @@ from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from ...weights import Weights
 from .clues import gather_clues
-from .layers import Layers
 from .layout import Layout
 from .nearby import FIRST_LOOK, WIDENING, nearby
-from .network import judge
-from .ranking import LOG_ODDS
+from .network import LOG_ODDS, Network
 from .rows import BARRED
 
 
 def correct(
-    layers: Layers, grid: Grid, graph: Graph, layout: Layout, costs: Array, prompts: Prompts, weights: Weights
+    network: Network, grid: Grid, graph: Graph, layout: Layout, costs: Array, prompts: Prompts, weights: Weights
 ) -> Array:
     """The draft's labels, with OWN for the regions that the stroke wins and that lead to it."""
     draft = prompts.draft
@@ -30,7 +28,7 @@ def correct(
     while True:
         part = nearby(graph, layout, prompts, count)
         clues = gather_clues(grid, part.graph, part.layout, part.prompts, weights)
-        verdicts = judge(layers, clues, costs.take(part.edge, axis=0, out=new_rows(len(part.edge)), mode="clip"))
+        verdicts = network.judge(clues, costs.take(part.edge, axis=0, out=new_rows(len(part.edge)), mode="clip"))
         is_won = np.zeros(len(draft.label), bool)
         _flag_won(verdicts, clues.candidates[BARRED], part.region, draft.label, doubt, is_won)
         hops = np.zeros(len(is_won), np.int32)
@@ -43,5 +41,5 @@ def correct(
 @kernel
 def _flag_won(verdicts: Array, barred: Array, region: Array, drafted: Array, doubt: float, is_won: Array) -> None:
     for at in range(len(region)):
-        odds = verdicts[at, LOG_ODDS] - verdicts[len(region) + at, LOG_ODDS]
+        odds = verdicts[LOG_ODDS, OWN, at] - verdicts[LOG_ODDS, OTHERS, at]
         is_won[region[at]] = (odds > -f32(doubt)) & (barred[at] == 0) & (drafted[region[at]] == OTHERS)

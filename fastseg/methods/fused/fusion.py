@@ -14,10 +14,9 @@ from .clues import gather_clues
 from .correction import correct
 from .dabs import heed_dabs
 from .decision import cut_tree
-from .layers import Layers
 from .layout import Layout, lay_out
 from .look_alikes import drop_look_alikes
-from .network import edge_costs, judge
+from .network import Network
 from .ranking import conductances, rank
 
 
@@ -36,7 +35,7 @@ class Fusion(Method):
 
     @property
     @abstractmethod
-    def _layers(self) -> Layers: ...
+    def _network(self) -> Network: ...
 
     def region_count(self, shape: tuple[int, ...]) -> float:
         weights, pixels = self.tuning, math.prod(shape)
@@ -53,16 +52,16 @@ class Fusion(Method):
 
     def prepare(self, grid: Grid, graph: Graph) -> Prepared:
         layout = lay_out(grid, graph, self.tuning)
-        costs = edge_costs(self._layers, layout)
+        costs = self._network.edge_costs(layout)
         return Prepared(layout, costs, conductances(layout.area, costs))
 
     def solve(self, grid: Grid, graph: Graph, prepared: Prepared, prompts: Prompts) -> Solution:
         """Clues → network → ranking → tree DP. docs/methods.md has each step."""
         layout, weights = prepared.layout, self.tuning
         if prompts.draft is not None and not prompts.draft.is_rough:
-            return Solution(correct(self._layers, grid, graph, layout, prepared.costs, prompts, weights))
+            return Solution(correct(self._network, grid, graph, layout, prepared.costs, prompts, weights))
         clues = gather_clues(grid, graph, layout, prompts, weights)
-        verdicts = judge(self._layers, clues, prepared.costs)
+        verdicts = self._network.judge(clues, prepared.costs)
         ranked = rank(graph, layout, clues, prepared.conductance, verdicts, weights)
         labels = cut_tree(layout, clues.owner, ranked, weights)
         heed_dabs(graph, prompts.marks, len(prompts.values), labels)

@@ -1,74 +1,15 @@
 """The four operations that the network is made of. They work on rows of LANES numbers, one for each slot and node."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, helper, kernel, u64, zeros
-from ...compiling.lanes import LANES, Lanes, chosen, every, larger, load, load_at, new_rows, smaller, store, store_at
-from ...compiling.threads import in_bands
+from ...compiling.jit import builder, f32, helper, i64, u64, zeros
+from ...compiling.lanes import LANES, Lanes, chosen, every, larger, load, smaller, store
 
-LINEAR, RELU, GROWTH = range(3)
+LINEAR, RELU, GROWTH = map(i64, range(3))  # for each plain integer, Numba would compile `dense` again
 """Activations. GROWTH is (1 + x / 16)¹⁶, which is close to exp(x), for x between GROWTH_BOUNDS."""
 
 GROWTH_BOUNDS = -10.0, 8.0
-
-_PIXELS_PER_ROW = 10  # the work on a row, as `in_bands` counts it
-_SAME_ROWS = np.empty(0, np.uint32)
-
-
-class Groups(NamedTuple):
-    """A partition of the rows."""
-
-    of_row: Array  # uint32
-    number: int
-
-
-class Layers:
-    """The operations on Numba kernels, with some fitted `matrices`. The training has their twin in PyTorch."""
-
-    def __init__(self, matrices: Mapping[str, Array]) -> None:
-        self._matrices = matrices
-
-    def dense(
-        self, name: str, activation: int, *inputs: Array, plus: Array | None = None, at: Array = _SAME_ROWS
-    ) -> Array:
-        """The inputs, side by side, times a matrix.
-
-        To that is added the matrix's last row or else `plus`: its only row, its same row, or the row that `at` gives.
-        """
-        matrix = self._matrices[name]
-        out = new_rows(len(inputs[0]))
-        offsets = matrix[-1:] if plus is None else plus
-        in_bands(
-            _dense, inputs, matrix, offsets, at, activation, out, count=len(out), pixels=_PIXELS_PER_ROW * len(out)
-        )
-        return out
-
-    def spread(self, rows: Array, costs: Array, pace: Array, ends: Array, slots: int) -> Array:
-        """In each lane and slot, the most that any node has, less the `costs` of the edges on the way from there.
-
-        The one row of `pace` multiplies the costs. Ways run down the list of edges and back up. Regions are numbered
-        in the order of the pixels, and edges by their lower end, so that is a sweep down the image and one back.
-        """
-        out = new_rows(len(rows))
-        out[:] = rows
-        by_slot, pairs = out.reshape(slots, -1, LANES), (slots + 1) // 2
-        in_bands(_spread, by_slot, costs, pace, ends, count=pairs, pixels=_PIXELS_PER_ROW * slots * len(costs))
-        return out
-
-    def rivals(self, rows: Array, slots: int) -> Array:
-        """In each lane, the most that any other slot has at the node."""
-        out = new_rows(len(rows))
-        _rivals(rows.reshape(slots, -1, LANES), out.reshape(slots, -1, LANES))
-        return out
-
-    def means(self, rows: Array, groups: Groups) -> Array:
-        out = np.zeros((groups.number, LANES), np.float32)
-        _means(rows, groups.of_row, out)
-        return out
 
 
 @helper
@@ -105,20 +46,15 @@ def _six_rows(first: int, stop: int) -> tuple[np.uint64, ...]:
     )
 
 
-@kernel
-def _dense(
-    inputs: tuple[Array, ...],
-    matrix: Array,
-    offsets: Array,
-    at: Array,
-    activation: int,
-    out: Array,
-    start: int,
-    stop: int,
-) -> None:
+@builder
+def dense(inputs: tuple[Array, ...], matrix: Array, activation: int, offsets: Array, at: Array, out: Array) -> None:
+    """The inputs, side by side, times a matrix, plus a row of `offsets`.
+
+    That is the row which `at` gives or, if that is empty, the same row or the only one. `out` may be the `offsets`.
+    """
     # Six rows at a time share each row of the matrix. That keeps the multipliers busy, and fits the registers of AVX2.
-    for first in range(start, stop, 6):
-        rows = _six_rows(first, stop)
+    for first in range(0, len(out), 6):
+        rows = _six_rows(first, len(out))
         a, b, c = _offset(offsets, at, rows[0]), _offset(offsets, at, rows[1]), _offset(offsets, at, rows[2])
         d, e, f = _offset(offsets, at, rows[3]), _offset(offsets, at, rows[4]), _offset(offsets, at, rows[5])
         used = u64(0)
@@ -166,36 +102,44 @@ def _sweep_up(one: Array, other: Array, costs: Array, factor: Lanes, low: Array,
         store(other[target], b)
 
 
-@kernel
-def _spread(rows: Array, costs: Array, pace: Array, ends: Array, start: int, stop: int) -> None:
-    factor = load(pace[0])
-    # Each step waits for the one before, so two slots go side by side.
-    for pair in range(start, stop):
-        one, other = rows[2 * pair], rows[min(2 * pair + 1, len(rows) - 1)]
-        _sweep_down(one, other, costs, factor, ends[0], ends[1])
-        _sweep_up(one, other, costs, factor, ends[0], ends[1])
+@helper
+def spread(one: Array, other: Array, costs: Array, pace: Lanes, ends: Array) -> None:
+    """Give each node the most that any has, less `pace` times the `costs` of the edges on the way from there.
+
+    Ways run down the list of edges and back up. Regions are numbered in the order of the pixels, and edges by their
+    lower end, so that is a sweep down the image and one back. Each step waits for the one before, so two slots go
+    side by side.
+    """
+    _sweep_down(one, other, costs, pace, ends[0], ends[1])
+    _sweep_up(one, other, costs, pace, ends[0], ends[1])
 
 
-@kernel
-def _rivals(rows: Array, out: Array) -> None:
-    slots, step = len(rows), rows.shape[1] * LANES
-    source, target = rows.reshape(-1), out.reshape(-1)
-    for first in range(0, step, LANES):
+@helper
+def rivals(rows: Array, first: int, last: int, out: Array) -> None:
+    """The most that any other slot has at nodes first:last of `rows` (slots, nodes), into the start of `out`."""
+    for node in range(u64(first), u64(last)):
         best = second = every(-np.inf)
-        for slot in range(slots):
-            own = load_at(source, first + slot * step)
+        for slot in range(len(rows)):
+            own = load(rows[slot, node])
             second = larger(second, smaller(best, own))
             best = larger(best, own)
-        for slot in range(slots):
-            is_behind = best - load_at(source, first + slot * step)
-            store_at(target, first + slot * step, chosen(is_behind, best, second))
+        for slot in range(len(rows)):
+            is_behind = best - load(rows[slot, node])
+            store(out[slot, node - u64(first)], chosen(is_behind, best, second))
 
 
-@kernel
-def _means(rows: Array, group: Array, out: Array) -> None:
-    counts = zeros(len(out), np.float32)
+@helper
+def _add_up(rows: Array, group: Array, sums: Array, counts: Array) -> None:
     for row in range(len(rows)):
-        store(out[group[row]], load(out[group[row]]) + load(rows[row]))
+        store(sums[group[row]], load(sums[group[row]]) + load(rows[row]))
         counts[group[row]] += f32(1)
-    for own in range(len(out)):
-        store(out[own], load(out[own]) * every(f32(1) / max(counts[own], f32(1))))
+
+
+@builder
+def means(rows: Array, group: Array, groups: int) -> Array:
+    """A row for each group."""
+    sums, counts = zeros((groups, LANES), np.float32), zeros(groups, np.float32)
+    _add_up(rows, group, sums, counts)
+    for own in range(groups):
+        store(sums[own], load(sums[own]) * every(f32(1) / max(counts[own], f32(1))))
+    return sums

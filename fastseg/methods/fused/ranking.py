@@ -19,10 +19,8 @@ from ...regions.region_graph import Graph
 from ...weights import Weights
 from .clues import Clues
 from .layout import Layout
+from .network import LOG_LEAK, LOG_ODDS
 from .rows import BARRED
-
-LOG_ODDS, LOG_LEAK = range(2)
-"""The lanes of a candidate's verdict. An edge's resistance is the first lane of its costs."""
 
 BAR = 30.0
 """What a candidate's log odds lose where it is not allowed."""
@@ -43,7 +41,7 @@ class Ranked(NamedTuple):
 
 
 def conductances(area: Any, costs: Any) -> Any:
-    """Of the edges, before any prompts."""
+    """Of the edges, before any prompts. An edge's resistance is the first lane of its costs."""
     return area / (costs[:, 0] + _LEAST_RESISTANCE)
 
 
@@ -82,9 +80,9 @@ def _posterior_and_leak(verdicts: Array, barred: Array, size: Array, posterior: 
     most = full(regions, -np.inf, np.float32)
     total = zeros(regions, np.float32)
     for slot in range(slots):
-        own, rows = posterior[slot], verdicts[slot * regions :]
+        own = posterior[slot]
         for region in range(regions):
-            own[region] = rows[region, LOG_ODDS] - f32(BAR) * barred[slot, region]
+            own[region] = verdicts[LOG_ODDS, slot, region] - f32(BAR) * barred[slot, region]
             most[region] = at_least(most[region], own[region])
     for slot in range(slots):
         own = posterior[slot]
@@ -92,11 +90,11 @@ def _posterior_and_leak(verdicts: Array, barred: Array, size: Array, posterior: 
             own[region] = decay(most[region] - own[region])
             total[region] += own[region]
     for slot in range(slots):
-        own, rows = posterior[slot], verdicts[slot * regions :]
+        own = posterior[slot]
         for region in range(regions):
             own[region] /= total[region]
         for region in range(regions):
-            leak[region] += own[region] * rows[region, LOG_LEAK]
+            leak[region] += own[region] * verdicts[LOG_LEAK, slot, region]
     for region in range(regions):
         leak[region] = size[region] * decay(-min(max(leak[region], f32(LEAK_BOUNDS[0])), f32(LEAK_BOUNDS[1])))
 

@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from ...arrays import Array
 from ...weights import Weights
 from ..fused.fusion import Fusion
-from ..fused.layers import Layers
-from ..fused.network import MEANING_MATRICES, checked_matrices, read_fitted
+from ..fused.matrices import MEANING_MATRICES, checked_matrices, read_fitted
+from ..fused.network import Network
 
 MODEL = "facebook/dinov2-small"
 
@@ -73,9 +73,9 @@ class Semantic(Fusion):
         return survey_of(features, {name.removeprefix(HEAD): weights[name] for name in weights if HEAD in name})
 
     @cached_property
-    def _layers(self) -> Layers:
+    def _network(self) -> Network:
         own = {name: matrix for name, matrix in (self.matrices or _fitted()).items() if HEAD not in name}
-        return Layers(checked_matrices(own, MEANING_MATRICES))
+        return Network(checked_matrices(own, MEANING_MATRICES))
 
 
 @cache
