@@ -1,4 +1,4 @@
-"""Counting sort, and search in what is sorted."""
+"""Counting sort, selection, and search in what is sorted."""
 
 import numpy as np
 
@@ -43,3 +43,17 @@ def position(ascending: Array, value: int) -> int:
         else:
             high = middle
     return low
+
+
+@helper
+def nth_least(values: Array, n: int) -> np.float32:
+    """Of numbers from 0 up, which order as their bits do. Those are settled one by one, by counts that vectorise."""
+    bits = values.view(np.int32)
+    found = np.int32(0)
+    for bit in range(30, -1, -1):
+        trial = np.int32(found | (1 << bit))
+        below = np.int32(0)
+        for i in range(len(bits)):
+            below += np.int32(bits[i] < trial)
+        found = trial if below <= n else found
+    return np.int32(found).view(np.float32)

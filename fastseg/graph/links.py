@@ -49,14 +49,16 @@ def add_gaps(values: Array, ends: Array, squared: bool, gaps: Array) -> None:
 
 def edge_distances(values: Array, ends: Array) -> Array:
     """The Euclidean distance between the ends of each edge, over the rows of `values`."""
-    squares = np.zeros(ends.shape[1], np.float32)
-    _add_squared_gaps(values, ends, squares)
-    return np.sqrt(squares, out=squares)
+    distances = np.zeros(ends.shape[1], np.float32)
+    _measure_distances(values, ends, distances)
+    return distances
 
 
 @kernel
-def _add_squared_gaps(values: Array, ends: Array, squares: Array) -> None:
-    add_gaps(values, ends, True, squares)
+def _measure_distances(values: Array, ends: Array, distances: Array) -> None:
+    add_gaps(values, ends, True, distances)
+    for edge in range(len(distances)):
+        distances[edge] = np.sqrt(distances[edge])
 
 
 @kernel

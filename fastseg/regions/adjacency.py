@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..compiling.jit import empty, f32, helper, i64, kernel, u32, u64, zeros
 from ..graph.buckets import group_by
 
-_AREA, _TOTAL_STEP, _LEAST_STEP = range(3)
+_AREA, _STEP, _LEAST_STEP = range(3)
 
 
 class Boundaries(NamedTuple):
@@ -16,7 +16,7 @@ class Boundaries(NamedTuple):
 
     ends: Array
     area: Array
-    total_step: Array  # the colour step across the boundary, integrated over its area
+    mean_step: Array  # in colour, across the boundary
     least_step: Array
 
 
@@ -35,7 +35,7 @@ def adjacency(ids: Array, count: int, colours: Array, face_area: Array) -> Bound
     ends = np.empty((2, edges), np.uint32)
     measures = np.zeros((3, edges), np.float32)
     _sum_contacts(low, high, parts[listed], edge_of, ends, measures)
-    return Boundaries(ends, measures[_AREA], measures[_TOTAL_STEP], measures[_LEAST_STEP])
+    return Boundaries(ends, measures[_AREA], measures[_STEP], measures[_LEAST_STEP])
 
 
 @kernel
@@ -78,7 +78,7 @@ def _add_contacts(
         pairs[0, last] = low
         pairs[1, last] = high
         parts[last, _AREA] = area
-        parts[last, _TOTAL_STEP] = total
+        parts[last, _STEP] = total
         parts[last, _LEAST_STEP] = least
     return i64(last)
 
@@ -130,5 +130,7 @@ def _sum_contacts(low: Array, high: Array, parts: Array, edge_of: Array, ends: A
         ends[0, edge] = low[i]
         ends[1, edge] = high[i]
         measures[_AREA, edge] += parts[i, _AREA]
-        measures[_TOTAL_STEP, edge] += parts[i, _TOTAL_STEP]
+        measures[_STEP, edge] += parts[i, _STEP]
         measures[_LEAST_STEP, edge] = min(measures[_LEAST_STEP, edge], parts[i, _LEAST_STEP])
+    for edge in range(ends.shape[1]):
+        measures[_STEP, edge] /= measures[_AREA, edge]

@@ -116,7 +116,7 @@ def adjacency(ids, colours, face_area):
             key = tuple(sorted((int(ids[here]), int(ids[there]))))
             area, total, least = found.get(key, (0, 0, np.inf))
             found[key] = area + face_area[axis], total + face_area[axis] * step, min(least, step)
-    return found
+    return {key: (area, total / area, least) for key, (area, total, least) in found.items()}
 
 
 def internal_difference(ids, colours):

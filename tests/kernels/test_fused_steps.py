@@ -10,11 +10,11 @@ from numba.core import event
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastseg
-from fastseg.methods.fused import clues, matrices, ranking, rows
+from fastseg.methods.fused import clues, looks, matrices, ranking, rows
 from fastseg.methods.fused.dabs import heed_dabs
 from fastseg.methods.fused.decision import cut_tree
 from fastseg.methods.fused.look_alikes import drop_look_alikes
-from fastseg.methods.fused.looks import COLOUR, SHADES, logarithm, sort_into_shades, typical
+from fastseg.methods.fused.looks import COLOUR, SHADES, logarithm, sort_into_shades
 from fastseg.methods.fused.resemblance import LIKENESS, NEARNESS, Samples, resemblance
 from fastseg.methods.fused.samples import gather_samples
 from fastseg.methods.fused.slots import SLOTS
@@ -74,6 +74,7 @@ def test_the_quick_logarithm():
 
 
 def test_the_unit_is_the_median_roughness_of_what_is_not_flat():
+    typical = naive.callable_form(looks.typical)
     assert typical(f32([0, 5, 1e6, 3, 4, 2])) == 4
     assert typical(f32([0, 0, 0, 0, 0.02, 0.03, 0.04])) == pytest.approx(0.03)
     assert typical(f32([0, 0, 0, 0, 40, 50])) == typical(f32([0, 0])) < 1

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import empty, f32, kernel
+from ...compiling.jit import builder, empty, f32, kernel
 from ...compiling.lanes import at_least, at_most
-from ...prompts.form import Allowed, Fences
+from ...prompts.form import Allowed, Fences, Hints
 from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from .looks import COLOUR, TEXTURE, log_ratio, logarithm
@@ -35,7 +35,7 @@ _SLOPES = 0.12, 0.35, 0.35, 0.17, 0.4
 _OFFSETS = 1.5, 1.5, 1.0, 1.5, 2.3
 
 
-@kernel
+@builder
 def add_resemblance(found: Array, candidates: Array) -> None:
     _, slots, regions = found.shape
     best, second = empty(regions, np.float32), empty(regions, np.float32)
@@ -55,7 +55,7 @@ def add_resemblance(found: Array, candidates: Array) -> None:
                 lead[region] = own[region] - (second[region] if own[region] == best[region] else best[region])
 
 
-@kernel
+@builder
 def add_regions(measures: Array, unit: float, candidates: Array) -> None:
     """Copy the regions' `measures` to each slot, and put their colours in the `unit`."""
     per_unit = f32(1 / unit)
@@ -66,7 +66,7 @@ def add_regions(measures: Array, unit: float, candidates: Array) -> None:
                 target[i] = log_ratio(source[i] * per_unit) if row < REGION_COLOURS else source[i]
 
 
-@kernel
+@builder
 def add_marks(
     region: Array,
     label: Array,
@@ -86,15 +86,15 @@ def add_marks(
             candidates[ODDNESS, slot, own] = logarithm(f32(1) + min(f32(2) * oddness[group], f32(255)))
 
 
-@kernel
-def add_hints(region: Array, label: Array, weight: Array, slot_of: Array, owner: Array, candidates: Array) -> None:
-    for hint in range(len(region)):
-        slot = slot_of[label[hint]]
-        if owner[slot, region[hint]] == label[hint]:
-            candidates[HINT, slot, region[hint]] = 2 * weight[hint]
+@builder
+def add_hints(hints: Hints, slot_of: Array, owner: Array, candidates: Array) -> None:
+    for hint, region in enumerate(hints.region):
+        slot = slot_of[hints.label[hint]]
+        if owner[slot, region] == hints.label[hint]:
+            candidates[HINT, slot, region] = 2 * hints.weight[hint]
 
 
-@kernel
+@builder
 def add_likeness_to_means(points: Array, scales: Array, means: Array, owner: Array, candidates: Array) -> None:
     """How far each region is from the `means` of its label's samples, in place and in colour."""
     gaps = empty(owner.shape[1], np.float32)

@@ -5,18 +5,28 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...prompts.form import Prompts
+from ...compiling.jit import kernel, zeros
+from ...prompts.form import Hints, Prompts
 from ...regions.grid import Grid
 from ...regions.region_graph import Graph
 from ...weights import Weights
-from . import candidate_clues, label_clues
+from .candidate_clues import (
+    add_bars,
+    add_boxes,
+    add_hints,
+    add_likeness_to_means,
+    add_marks,
+    add_regions,
+    add_resemblance,
+)
 from .draft_clues import add_draft
+from .label_clues import add_rivalry, add_scatter, add_scene, add_shares, of_scene
 from .layout import Layout
 from .looks import point_scales
 from .meaning import add_meaning
-from .resemblance import resemblance
+from .resemblance import Samples, resemblance
 from .rows import CANDIDATE_CLUES, DRAFT_CLUES, LABEL_CLUES, MEANING_CLUES, ROUGHNESS
-from .samples import gather_samples
+from .samples import Marked, gather_samples
 from .slots import fill_slots
 
 
@@ -42,30 +52,19 @@ def gather_clues(grid: Grid, graph: Graph, layout: Layout, prompts: Prompts, wei
     rows = CANDIDATE_CLUES if prompts.draft is None else DRAFT_CLUES
     candidates = np.zeros((rows + (MEANING_CLUES if meaning else 0), *owner.shape), np.float32)
     labels = np.zeros((LABEL_CLUES, len(slot_of)), np.float32)
-    means = np.zeros((len(scales), len(slot_of)), np.float32)
-    label_clues.add_scene(graph, layout, prompts.background, unit, labels)
-    label_clues.add_scatter(samples.start, samples.weight, samples.points, scales, means, labels)
-
-    marks, hints = prompts.marks, prompts.hints
-    candidate_clues.add_resemblance(found, candidates)
-    candidate_clues.add_regions(layout.regions, unit, candidates)
-    candidate_clues.add_likeness_to_means(layout.points, scales, means, owner, candidates)
-    candidate_clues.add_marks(marks.region, marks.label, *marked, slot_of, owner, candidates, labels)
-    if len(hints.region):
-        candidate_clues.add_hints(hints.region, hints.label, hints.weight, slot_of, owner, candidates)
+    scene = of_scene(graph, layout, len(slot_of), unit)
+    of_image = scene, layout.points, layout.regions, graph.frame, graph.rim
+    of_prompts = prompts.marks.region, prompts.marks.label, marked, prompts.hints, prompts.background
+    _add_usual_clues(*of_image, *of_prompts, samples, unit, scales, found, slot_of, owner, candidates, labels)
     if prompts.fences is not None:
-        candidate_clues.add_bars(prompts.allowed, slot_of, owner, candidates)
+        add_bars(prompts.allowed, slot_of, owner, candidates)
     news = None
     if prompts.draft is not None:
         news = add_draft(prompts.draft, layout.points, scales, owner, len(slot_of), candidates)
     elif prompts.fences is not None:
-        candidate_clues.add_boxes(grid, graph, prompts.fences, owner, candidates, labels)
+        add_boxes(grid, graph, prompts.fences, owner, candidates, labels)
     if meaning:
         add_meaning(meaning, owner, samples, news, candidates[rows:])
-
-    placed = samples.start, samples.region, samples.weight
-    label_clues.add_rivalry(layout.regions[ROUGHNESS], unit, *placed, slot_of, candidates, labels)
-    label_clues.add_shares(graph.frame, graph.rim, owner, candidates, labels)
     return Clues(
         labels=labels,
         candidates=candidates.reshape(len(candidates), -1),
@@ -85,3 +84,39 @@ def _kind_of_task(graph: Graph, prompts: Prompts) -> str:
     if graph.axes == 3:
         return "volume"
     return "two" if len(prompts.values) == 2 else "many"
+
+
+@kernel
+def _add_usual_clues(
+    scene: tuple[float, ...],
+    points: Array,
+    regions: Array,
+    frame: Array,
+    rim: Array,
+    mark_region: Array,
+    mark_label: Array,
+    marked: Marked,
+    hints: Hints,
+    background: int,
+    samples: Samples,
+    unit: float,
+    scales: Array,
+    found: Array,
+    slot_of: Array,
+    owner: Array,
+    candidates: Array,
+    labels: Array,
+) -> None:
+    """Those that every kind of task has."""
+    means = zeros((len(scales), len(slot_of)), np.float32)
+    add_scene(scene, background, labels)
+    add_scatter(samples, scales, means, labels)
+
+    add_resemblance(found, candidates)
+    add_regions(regions, unit, candidates)
+    add_likeness_to_means(points, scales, means, owner, candidates)
+    add_marks(mark_region, mark_label, marked.cover, marked.oddness, slot_of, owner, candidates, labels)
+    add_hints(hints, slot_of, owner, candidates)
+
+    add_rivalry(regions[ROUGHNESS], unit, samples, slot_of, candidates, labels)
+    add_shares(frame, rim, owner, candidates, labels)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, kernel, u32
+from ...compiling.jit import f32, i64, kernel, u32
 from ...graph.buckets import group_by
 from ...prompts.form import DEPTH, DISPUTE, SCALE, SHARE, SUPPORT, Draft
 from .looks import logarithm
-from .resemblance import LIKENESS, NEARNESS, Samples, resemblance
+from .resemblance import LIKENESS, NEARNESS, Samples, blank_samples, put_sample, resemblance
 from .rows import DISPUTED, DRAFT_DEPTH, DRAFT_SCALE, DRAFTED, IS_NEWS, LIKE_NEWS, NEAR_NEWS, NEWS_DEPTH, SUPPORTED
 
 _MOST_NEWS = 48  # samples of each label
@@ -26,10 +26,8 @@ def add_draft(draft: Draft, points: Array, scales: Array, owner: Array, labels: 
     _add_facts(draft.label, draft.facts, owner, out)
     if len(draft.news) == 0:
         return None
-    start, region = np.empty(labels + 1, np.uint32), np.empty(len(draft.news), np.int64)
-    depths = np.empty(labels, np.float32)
-    region = region[: _pick_news(draft.news, draft.news_label, draft.label, draft.facts[DEPTH], start, region, depths)]
-    samples = Samples(start, region, np.ones(len(region), np.float32), points.T[region])
+    samples, depths = blank_samples(labels, len(draft.news), len(points)), np.empty(labels, np.float32)
+    samples = samples.first(_pick_news(draft, points, samples, depths))
     slots = len(owner) if draft.is_rough else 1  # a stroke's label comes first
     _add_news(resemblance(points, scales, owner[:slots], samples), depths, draft.news, draft.news_label, owner, out)
     return News(samples, slots)
@@ -56,23 +54,22 @@ def _add_facts(label: Array, facts: Array, owner: Array, out: Array) -> None:
 
 
 @kernel
-def _pick_news(
-    news: Array, label: Array, drafted: Array, depth: Array, start: Array, region: Array, depths: Array
-) -> int:
+def _pick_news(draft: Draft, points: Array, samples: Samples, depths: Array) -> int:
     """Some of each label's news, evenly spread, and how deep in other labels' pieces it reaches."""
-    first, by_label = group_by(label.view(np.uint32), len(depths))
-    count = 0
+    news, depth = draft.news, draft.facts[DEPTH]
+    first, by_label = group_by(draft.news_label.view(np.uint32), len(depths))
+    count = i64(0)
     for own in range(len(depths)):
-        start[own] = count
+        samples.start[own] = count
         entries = by_label[first[own] : first[own + 1]]
         depths[own] = 0 if len(entries) else -1
         for at in entries:
-            depths[own] = max(depths[own], depth[news[at]] * f32(drafted[news[at]] != own))
+            depths[own] = max(depths[own], depth[news[at]] * f32(draft.label[news[at]] != own))
         used = min(len(entries), _MOST_NEWS)
         for pick in range(used):
-            region[count] = news[entries[pick * len(entries) // used]]
+            put_sample(samples, count, points, news[entries[pick * len(entries) // used]], np.float64(1))
             count += 1
-    start[-1] = count
+    samples.start[-1] = count
     return count
 
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, helper, kernel
+from ...compiling.jit import builder, f32, helper
 from ...regions.region_graph import Graph
 from .layout import Layout
 from .looks import COLOUR, log_ratio, logarithm
-from .resemblance import LIKENESS, NEARNESS, PLACE
+from .resemblance import LIKENESS, NEARNESS, PLACE, Samples
 from .rows import (
     CLEARANCE,
     EXTENT,
@@ -30,22 +30,33 @@ from .rows import (
     VARIETY,
 )
 
-
-def add_scene(graph: Graph, layout: Layout, background: int, unit: float, labels: Array) -> None:
-    """What is the same for all labels, and which is the ground."""
-    labels[LABELS] = min(math.log2(labels.shape[1] - 1) / 2, 3)
-    labels[FINENESS] = min(max(2 * math.log2(2 / layout.width), -5), 4)
-    labels[IS_VOLUME] = graph.axes == 3
-    labels[UNIT] = min(max(math.log2(unit / layout.unit), -3), 3)
-    if background >= 0:
-        labels[IS_OBJECT] = 1
-        labels[IS_OBJECT, background] = 0
-        labels[IS_GROUND, background] = 1
+_OF_SCENE = LABELS, FINENESS, IS_VOLUME, UNIT
 
 
-@kernel
-def add_scatter(start: Array, weight: Array, samples: Array, scales: Array, means: Array, labels: Array) -> None:
+def of_scene(graph: Graph, layout: Layout, labels: int, unit: float) -> tuple[float, ...]:
+    """The clues that are the same for all labels, as `add_scene` takes them."""
+    return (
+        min(math.log2(labels - 1) / 2, 3.0),
+        min(max(2 * math.log2(2 / layout.width), -5.0), 4.0),
+        float(graph.axes == 3),
+        min(max(math.log2(unit / layout.unit), -3.0), 3.0),
+    )
+
+
+@builder
+def add_scene(scene: tuple[float, ...], background: int, labels: Array) -> None:
+    """And which label is the ground."""
+    for label in range(labels.shape[1]):
+        for at in range(len(scene)):
+            labels[_OF_SCENE[at], label] = scene[at]
+        labels[IS_GROUND, label] = label == background
+        labels[IS_OBJECT, label] = background >= 0 and label != background
+
+
+@builder
+def add_scatter(samples: Samples, scales: Array, means: Array, labels: Array) -> None:
     """How much each label's samples weigh, and how far they scatter about their `means`, which come in as 0."""
+    start, _, weight, points = samples
     for label in range(len(start) - 1):
         own = range(start[label], start[label + 1])
         mass = f32(1e-6)
@@ -54,9 +65,9 @@ def add_scatter(start: Array, weight: Array, samples: Array, scales: Array, mean
         extent = variety = f32(0)
         for row in range(len(means)):
             for at in own:
-                means[row, label] += weight[at] / mass * samples[at, row]
+                means[row, label] += weight[at] / mass * points[at, row]
             for at in own:
-                square = weight[at] / mass * ((samples[at, row] - means[row, label]) * scales[row]) ** 2
+                square = weight[at] / mass * ((points[at, row] - means[row, label]) * scales[row]) ** 2
                 extent += square * f32(row < PLACE)
                 variety += square * f32(row >= COLOUR)
         labels[MASS, label] = f32(0.5) * logarithm(mass + f32(0.5)) - f32(1)
@@ -70,18 +81,12 @@ def _rivals_loss(candidates: Array, measure: int, slot: int, region: int) -> np.
     return candidates[LEAD + measure, slot, region] - candidates[measure, slot, region]
 
 
-@kernel
+@builder
 def add_rivalry(
-    roughness: Array,
-    unit: float,
-    start: Array,
-    region: Array,
-    weight: Array,
-    slot_of: Array,
-    candidates: Array,
-    labels: Array,
+    roughness: Array, unit: float, samples: Samples, slot_of: Array, candidates: Array, labels: Array
 ) -> None:
     """How rough the image is at each label's samples, and how unlike and how far away its rivals are there."""
+    start, region, weight, _ = samples
     separation = clearance = f32(0)
     for label, slot in enumerate(slot_of):
         mass = f32(1e-6)
@@ -99,7 +104,7 @@ def add_rivalry(
         labels[CLEARANCE, label] = clearance / len(slot_of)
 
 
-@kernel
+@builder
 def add_shares(frame: Array, rim: Array, owner: Array, candidates: Array, labels: Array) -> None:
     """How much of the frame each label is the nearest to, and how much of the image it is the most like."""
     all_frame = f32(1e-9)

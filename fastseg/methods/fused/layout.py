@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, kernel, zeros
+from ...compiling.jit import builder, empty, f32, i64, kernel, zeros
 from ...compiling.lanes import at_most
 from ...graph.hierarchy import Hierarchy, cluster
 from ...graph.kruskal import Tree, kruskal, orient
@@ -15,7 +15,7 @@ from ...regions.region_graph import Graph
 from ...weights import Weights
 from .looks import COLOUR, as_points, log_ratio, logarithm, point_scales, sort_into_shades, typical
 from .meaning import Meaning, edge_clues, meaning_of
-from .resemblance import BROAD, DENSITY, LIKENESS, PLACE, Samples, resemblance
+from .resemblance import BROAD, DENSITY, LIKENESS, PLACE, Samples, blank_samples, own_slots, put_sample, resemblance
 from .rows import (
     AREA,
     COMMONNESS,
@@ -64,74 +64,96 @@ class Layout(NamedTuple):
 
 def lay_out(grid: Grid, graph: Graph, weights: Weights) -> Layout:
     count, edge_count = len(graph.size), len(graph.area)
-    width = graph.place_width
-    points = as_points(graph.place / np.float32(width), graph.spread, graph.colour, grid.lab, weights)
-    size = graph.size / graph.mean_size
-    area = graph.area * np.float32(edge_count / max(graph.area.sum(), 1e-9))
-
-    edges = np.zeros((EDGE_CLUES, edge_count), np.float32)
-    regions = np.empty((REGION_CLUES, count), np.float32)
-    distance = np.empty(edge_count, np.float32)
+    points = as_points(graph.place, graph.spread, graph.colour, grid.lab, weights)
+    edges, regions = np.zeros((EDGE_CLUES, edge_count), np.float32), np.empty((REGION_CLUES, count), np.float32)
+    distance, area = np.empty(edge_count, np.float32), np.empty(edge_count, np.float32)
     edges[STEP], edges[LEAST_STEP], edges[LENGTH] = graph.contrast, graph.least_contrast, graph.length
     regions[SPREAD] = graph.spread
-    _measure_edges(points, graph.ends, area, weights.contrast, weights.texture_gap, regions, edges, distance)
-    unit = typical(regions[ROUGHNESS, :: count // _SAMPLED + 1].copy())
-    _to_log_ratios(edges[:EDGE_COLOURS].reshape(-1), unit)
-    references = _compare_with_references(graph, points, point_scales(len(points), unit, weights))
-    _measure_regions(points, graph.ends, area, size, graph.frame, graph.rim, references, regions)
+    factors = weights.contrast, weights.texture_gap
+    unit = _measure_edges(points, graph.ends, graph.area, *factors, area, regions, edges, distance)
+
+    references = blank_samples(2, 2 * _REFERENCES, len(points))
+    references = references.first(_pick_references(graph.rim, points, references))
+    found = resemblance(points, point_scales(len(points), unit, weights), own_slots(2, count), references)
+    size = np.empty(count, np.float32)
+    sizes = graph.size, graph.mean_size
+    _measure_regions(points, graph.ends, area, *sizes, graph.frame, graph.rim, found, size, regions)
 
     spanning = kruskal(graph.ends, distance, count)
     tree = orient(graph.ends, spanning, count)
     hierarchy = cluster(graph.ends, spanning, count)
-    shade = np.zeros(count, np.uint32)
+    near, shade = np.empty(count, np.uint32), np.empty(count, np.uint32)
+    clusters = _number_clusters(hierarchy.above, near)
     sort_into_shades(points[COLOUR : COLOUR + len(graph.colour)], shade)
-    clusters = _clusters(hierarchy, count)
     meaning = None
     if graph.traits is not None:
         meaning = meaning_of(graph.traits, points[:PLACE])
         edges = np.concatenate((edges, edge_clues(meaning, graph.ends)))
-    return Layout(points, width, unit, regions, edges, distance, area, size, tree, hierarchy, *clusters, shade, meaning)
+    measures = points, graph.place_width, unit, regions, edges, distance, area, size
+    return Layout(*measures, tree, hierarchy, near, clusters, shade, meaning)
 
 
-def scattered(regions: Array, most: int) -> Array:
-    """Up to `most` of some regions, evenly spread through their list."""
-    return regions if len(regions) <= most else regions[np.arange(most) * len(regions) // most]
+@kernel
+def _pick_references(rim: Array, points: Array, samples: Samples) -> int:
+    """Regions that stand for the frame, and then for the image as a whole. Returns their number."""
+    regions = points.shape[1]
+    of_frame, of_image = min(len(rim), _REFERENCES), min(regions, _REFERENCES)
+    for at in range(of_frame + of_image):
+        region = rim[at * len(rim) // of_frame] if at < of_frame else (at - of_frame) * regions // of_image
+        put_sample(samples, at, points, region, np.float64(1))
+    samples.start[0], samples.start[1], samples.start[2] = 0, of_frame, of_frame + of_image
+    return of_frame + of_image
 
 
-def _compare_with_references(graph: Graph, points: Array, scales: Array) -> Array:
-    """The resemblance of every region to the frame, and to the image as a whole."""
-    count = len(graph.size)
-    frame = scattered(graph.rim, _REFERENCES)
-    chosen = np.concatenate((frame, scattered(np.arange(count), _REFERENCES)))
-    start = np.array([0, len(frame), len(chosen)], np.uint32)
-    samples = Samples(start, chosen, np.ones(len(chosen), np.float32), points.T[chosen])
-    return resemblance(points, scales, np.arange(2, dtype=np.uint32).repeat(count).reshape(2, count), samples)
+@kernel
+def _number_clusters(above: Array, own: Array) -> int:
+    """Give each region its cluster from 0, and return how many there are."""
+    first = last = 0
+    for region in range(len(own)):
+        node = region
+        for _ in range(_CLUSTER_ROUNDS):
+            node = i64(above[node]) if node < len(above) else node
+        first = node if region == 0 else first  # each round numbers its clusters by their first member
+        last = max(last, node)
+        own[region] = node - first
+    return last + 1 - first
 
 
-def _clusters(hierarchy: Hierarchy, count: int) -> tuple[Array, int]:
-    own = np.arange(count, dtype=np.uint32)
-    for _ in range(_CLUSTER_ROUNDS):
-        if own[0] < len(hierarchy.above):
-            own = hierarchy.above.take(own)
-    own -= own[0]  # each round numbers its clusters by their first member
-    return own, int(own.max()) + 1
+@builder
+def _to_own_unit(roughness: Array, edges: Array) -> float:
+    """Put the edges' differences in colour in the unit of the image, and return that."""
+    step = len(roughness) // _SAMPLED + 1
+    sample = empty(-(-len(roughness) // step), np.float32)
+    for at in range(len(sample)):
+        sample[at] = roughness[at * step]
+    unit = typical(sample)
+    for row in range(EDGE_COLOURS):
+        for edge in range(edges.shape[1]):
+            edges[row, edge] = log_ratio(edges[row, edge] * f32(1 / unit))
+    return unit
 
 
 @kernel
 def _measure_edges(
     points: Array,
     ends: Array,
-    area: Array,
+    faces: Array,
     contrast: float,
     texture: float,
+    area: Array,
     regions: Array,
     edges: Array,
     distance: Array,
-) -> None:
-    """Fill in `edges`, given their steps and lengths, and the regions' roughness, given their spread.
+) -> float:
+    """Fill in `edges`, given their steps and lengths, and the regions' roughness, given their spread. Returns the unit.
 
     Roughness is the spread plus the harmonic mean of the gaps to the neighbours, which a strong edge hardly moves.
     """
+    total = 0.0
+    for edge in range(len(faces)):
+        total += faces[edge]
+    for edge in range(len(faces)):
+        area[edge] = faces[edge] * (f32(len(faces)) / f32(total))
     gap, spread, roughness = edges[GAP], regions[SPREAD], regions[ROUGHNESS]
     add_gaps(points[COLOUR : COLOUR + 1], ends, False, edges[LIGHTNESS_GAP])
     add_gaps(points[COLOUR:], ends, True, gap)
@@ -155,12 +177,24 @@ def _measure_edges(
     for edge in range(len(area)):
         edges[TEXTURE_GAP, edge] = f32(3) * distance[edge] / edges[TEXTURE_GAP, edge]
         distance[edge] = gap[edge] + f32(contrast) * edges[STEP, edge] + f32(texture) * distance[edge]
+    return _to_own_unit(roughness, edges)
 
 
 @kernel
 def _measure_regions(
-    points: Array, ends: Array, area: Array, size: Array, frame: Array, rim: Array, references: Array, regions: Array
+    points: Array,
+    ends: Array,
+    area: Array,
+    cells: Array,
+    mean_size: float,
+    frame: Array,
+    rim: Array,
+    references: Array,
+    size: Array,
+    regions: Array,
 ) -> None:
+    for region in range(len(size)):
+        size[region] = cells[region] / f32(mean_size)
     outline = zeros(len(size), np.float32)
     add_degrees(ends, area, outline)
     per_outline = f32(len(size) / max(2 * len(area), 1))
@@ -186,10 +220,3 @@ def _measure_regions(
             )
     for region in range(len(size)):
         inset[region] = f32(4) * np.sqrt(max(inset[region], f32(0))) - f32(1.5)
-
-
-@kernel
-def _to_log_ratios(differences: Array, unit: float) -> None:
-    per_unit = f32(1 / unit)
-    for i in range(len(differences)):
-        differences[i] = log_ratio(differences[i] * per_unit)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...arrays import GOLDEN, Array
-from ...compiling.jit import f32, full, helper, i64, kernel, zeros
+from ...compiling.jit import builder, f32, full, helper, i64, kernel, zeros
 from ...compiling.lanes import at_least, at_most
+from ...graph.buckets import nth_least
 from ...weights import Weights
 from .resemblance import LEAST_LOOKS, PLACE
 
@@ -46,21 +47,7 @@ def point_scales(rows: int, unit: float, weights: Weights) -> Array:
     return np.array([1] * PLACE + [weights.texture / width**0.5] + [1 / width] * (rows - COLOUR), np.float32)
 
 
-@helper
-def _nth_least(values: Array, n: int) -> np.float32:
-    """Of numbers from 0 up, which order as their bits do. Those are settled one by one, by counts that vectorise."""
-    bits = values.view(np.int32)
-    found = np.int32(0)
-    for bit in range(30, -1, -1):
-        trial = np.int32(found | (1 << bit))
-        below = np.int32(0)
-        for i in range(len(bits)):
-            below += np.int32(bits[i] < trial)
-        found = trial if below <= n else found
-    return np.int32(found).view(np.float32)
-
-
-@kernel
+@builder
 def typical(roughness: Array) -> float:
     """The median roughness, which is the unit of all differences in colour. Flat regions have none to offer."""
     flat = 0
@@ -68,7 +55,7 @@ def typical(roughness: Array) -> float:
         flat += value < _FLAT
     if flat == len(roughness):
         return _FLAT_UNIT
-    median = np.float64(_nth_least(roughness, (flat + len(roughness)) // 2))
+    median = np.float64(nth_least(roughness, (flat + len(roughness)) // 2))
     # Where most is flat, the rest may be noise, or it may be all edges.
     return min(median, _FLAT_UNIT) if 2 * flat > len(roughness) else median
 

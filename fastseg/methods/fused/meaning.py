@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
+from ...compiling.jit import kernel
 from ...graph.links import edge_distances
 from .candidate_clues import add_resemblance
 from .draft_clues import News
@@ -47,11 +48,16 @@ def add_meaning(meaning: Meaning, owner: Array, samples: Samples, news: News | N
     """Fill in the MEANING_CLUES of each candidate."""
     for space, points in enumerate(meaning.spaces):
         own = out[space * IN_A_SPACE :]
-        add_resemblance(_resemblance_in(points, owner, samples), own)
+        _add_resemblance(_resemblance_in(points, owner, samples), own)
         if news is not None:
             likeness = _resemblance_in(points, owner[: news.slots], news.samples)[LIKENESS]
             own[LIKE_NEWS_IN_SPACE, : news.slots] = 3 * np.sqrt(likeness)
     out[THINGNESS] = meaning.thingness
+
+
+@kernel
+def _add_resemblance(found: Array, out: Array) -> None:
+    add_resemblance(found, out)
 
 
 def _resemblance_in(points: Array, owner: Array, samples: Samples) -> Array:

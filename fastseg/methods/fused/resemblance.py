@@ -33,6 +33,30 @@ class Samples(NamedTuple):
     weight: Array  # above 0, and up to 1
     points: Array  # a row for each
 
+    def first(self, count: int) -> "Samples":
+        return Samples(self.start, self.region[:count], self.weight[:count], self.points[:count])
+
+
+def blank_samples(labels: int, room: int, rows: int) -> Samples:
+    """For a kernel to fill in."""
+    start, region = np.empty(labels + 1, np.uint32), np.empty(room, np.int64)
+    return Samples(start, region, np.empty(room, np.float32), np.empty((room, rows), np.float32))
+
+
+@helper
+def put_sample(samples: Samples, at: int, points: Array, region: int, weight: float) -> None:
+    samples.region[at], samples.weight[at] = region, weight
+    for row in range(len(points)):
+        samples.points[at, row] = points[row, region]
+
+
+def own_slots(labels: int, regions: int) -> Array:
+    """The `owner` where each label has a slot to itself."""
+    owner = np.empty((labels, regions), np.uint32)
+    for label in range(labels):
+        owner[label] = label
+    return owner
+
 
 def resemblance(points: Array, scales: Array, owner: Array, samples: Samples) -> Array:
     """The MEASURES of each region against the label that `owner` (slots, regions) gives it, in O(regions × samples).
@@ -41,8 +65,7 @@ def resemblance(points: Array, scales: Array, owner: Array, samples: Samples) ->
     """
     found = np.empty((MEASURES, *owner.shape), np.float32)
     pairs = owner.size * len(samples.region) / (len(samples.start) - 1)
-    scaled = samples.points * scales
-    work = samples.start, samples.weight, scaled, points, scales, owner, found
+    work = samples.start, samples.weight, samples.points, points, scales, owner, found
     in_bands(_resemblance, *work, count=len(owner), pixels=int(_PIXELS_PER_PAIR * pairs))
     return found
 
@@ -89,7 +112,7 @@ def _compare(block: Array, samples: Array, weights: Array, out: Array) -> None:
 def _resemblance(
     first_sample: Array,
     weights: Array,
-    samples: Array,
+    unscaled: Array,
     points: Array,
     scales: Array,
     owner: Array,
@@ -97,6 +120,10 @@ def _resemblance(
     start: int,
     stop: int,
 ) -> None:
+    samples = empty(unscaled.shape, np.float32)
+    for at in range(len(samples)):
+        for row in range(len(scales)):
+            samples[at, row] = unscaled[at, row] * scales[row]
     block = zeros((len(points), LANES), np.float32)
     out = empty((MEASURES, LANES), np.float32)
     for slot in range(start, stop):

@@ -15,13 +15,14 @@ from ...prompts.form import Prompts
 from ...regions.region_graph import Graph
 from ...weights import Weights
 from .layout import Layout
-from .resemblance import PLACE
+from .resemblance import PLACE, own_slots
 
 SLOTS = 6
 
 _PRIVATE = (
     2  # slots kept for the likely backgrounds where none is named, since a background must be a candidate everywhere
 )
+_IN_ORDER = np.arange(SLOTS, dtype=np.int32)
 _VOTERS = 128
 _SAMPLES = 4096
 _PIXELS_PER_REGION = 200  # the work of sharing out the slots, as `in_bands` counts it
@@ -31,8 +32,7 @@ def fill_slots(graph: Graph, layout: Layout, prompts: Prompts, unit: float, weig
     """Each label's slot, and each slot's label at every region (slots, regions)."""
     labels, regions = len(prompts.values), len(graph.size)
     if labels <= SLOTS:
-        slot_of = np.arange(labels, dtype=np.int32)
-        return slot_of, slot_of.astype(np.uint32).repeat(regions).reshape(labels, regions)
+        return _IN_ORDER[:labels], own_slots(labels, regions)
 
     known = prompts.hints.over(prompts.marks.majority(regions))
     lengths = np.sqrt(layout.distance / np.float32(unit)) + np.float32(weights.territory_step)
