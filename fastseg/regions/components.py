@@ -46,7 +46,7 @@ def connect_runs(values: Array) -> Pieces:
     runs = np.empty(values.shape, np.uint32)
     starts = np.empty(values.size + 1, np.uint32)
     count = _number_runs(values, runs, starts)
-    piece = np.arange(count, dtype=np.uint32)
+    piece = np.empty(count, np.uint32)
     return Pieces(runs, starts[: count + 1], piece, _join_runs(values, runs, piece))
 
 
@@ -105,6 +105,8 @@ def _join_rows(line: Array, own: Array, other: Array, theirs: Array, begins: Arr
 @kernel
 def _join_runs(values: Array, runs: Array, parent: Array) -> int:
     depth, height, width = values.shape
+    for run in range(len(parent)):
+        parent[run] = run
     begins = empty(width, np.uint32)
     at = empty(width + 1, np.uint32)
     for z in range(depth):

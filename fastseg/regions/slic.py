@@ -5,7 +5,6 @@ each: z, y, x in cells, then its colour.
 """
 
 import math
-from bisect import bisect_right
 from functools import lru_cache
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..arrays import Array, Triple
 from ..compiling.jit import empty, f32, helper, kernel, u32, u64, zeros
 from ..compiling.lanes import LANES, chosen, every, fill_from, load_at, smaller, store_at
 from ..compiling.threads import in_bands
+from ..graph.buckets import nth_least
 from ..weights import Weights
 from .cells import Cells, region_steps
 from .components import BEYOND_ANY_STEP, Pieces, absorb_fragments, connect_runs
@@ -21,6 +21,7 @@ from .components import BEYOND_ANY_STEP, Pieces, absorb_fragments, connect_runs
 _WORK_PER_CELL = 3  # as `in_bands` counts it
 _KINDS = 32  # times the most centres, this still fits 32 bits
 _STALLED = 0.9  # with this share of the pieces left after merging, most are islands of the mask
+_STEPS = 127  # between cells, about, from which the compactness is taken
 _OUTSIDE = 0xFFFFFFFF
 
 # Rows of centres that are spread over the cells. The first is the weighted squared distance along z and x.
@@ -88,18 +89,27 @@ def _compactness(colours: Array, weights: Weights) -> float:
 
     Where most of the image is flat, the steps in the rest count too, up to a bound: they may be noise, or all edges.
     """
-    planes = colours.reshape(len(colours), -1)
-    stride = planes.shape[1] // 127 | 1
-    own = planes[:, 1::stride]
-    steps = own - planes[:, :-1:stride]
-    squares = sorted((steps * steps).sum(axis=0)[own[0] > 0].tolist())
-    typical = weights.noise_compactness * _root_of_median(squares)
-    uneven = weights.noise_compactness * _root_of_median(squares[bisect_right(squares, 0) :])
+    typical, uneven = (weights.noise_compactness * step for step in _median_steps(colours))
     return max(weights.compactness, typical, min(uneven, weights.flat_compactness))
 
 
-def _root_of_median(ascending: list[float]) -> float:
-    return math.sqrt(ascending[len(ascending) // 2]) if ascending else 0.0
+@kernel
+def _median_steps(colours: Array) -> tuple[float, float]:
+    """Of all in a sample, and of those above 0."""
+    planes = colours.reshape(len(colours), -1)
+    stride = planes.shape[1] // _STEPS | 1
+    squares = zeros(planes.shape[1] // stride + 1, np.float32)
+    count = flat = 0
+    for cell in range(1, planes.shape[1], stride):
+        if planes[0, cell] > 0:
+            for c in range(len(planes)):
+                squares[count] += (planes[c, cell] - planes[c, cell - 1]) ** 2
+            flat += squares[count] == 0
+            count += 1
+    if flat == count:
+        return 0.0, 0.0
+    typical, uneven = nth_least(squares[:count], count // 2), nth_least(squares[:count], (flat + count) // 2)
+    return math.sqrt(np.float64(typical)), math.sqrt(np.float64(uneven))
 
 
 @helper
