@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.jit import f32, helper, kernel, u64, zeros
+from ..compiling.jit import builder, empty, f32, helper, kernel, u64, zeros
 from ..compiling.threads import in_bands
 from .hierarchy import Hierarchy
 
@@ -33,16 +33,14 @@ class System(NamedTuple):
 
         Returns whether every residual shrank by the factor `tolerance` within `steps`.
         """
-        inverse = np.empty(self.hierarchy.size, x.dtype)
-        _invert_diagonals(self.hierarchy, self.weights, self.diagonal, inverse)
-        problem = self.ends, self.weights, self.diagonal, self.hierarchy.above, inverse, right, x, steps, tolerance
+        problem = *self, right, x, steps, tolerance
         return all(in_bands(_solve_rows, *problem, count=len(x), pixels=_PIXELS_PER_EDGE * len(x) * len(self.weights)))
 
 
-@kernel
-def _invert_diagonals(hierarchy: Hierarchy, weights: Array, diagonal: Array, inverse: Array) -> None:
+@builder
+def _inverted_diagonals(hierarchy: Hierarchy, weights: Array, diagonal: Array) -> Array:
     """The reciprocal of the system's diagonal at each node, and at each cluster taken as one node."""
-    sums = zeros(hierarchy.size + 1, np.float64)
+    sums, inverse = zeros(hierarchy.size + 1, np.float64), empty(hierarchy.size, diagonal.dtype)
     for edge in range(len(hierarchy.meeting)):
         sums[hierarchy.meeting[edge]] -= 2 * weights[edge]
     for node in range(hierarchy.size):
@@ -51,6 +49,7 @@ def _invert_diagonals(hierarchy: Hierarchy, weights: Array, diagonal: Array, inv
         if node < len(hierarchy.above):
             sums[hierarchy.above[node]] += sums[node]
         inverse[node] = 1 / max(sums[node], 1e-30)
+    return inverse
 
 
 @helper
@@ -86,8 +85,7 @@ def _solve_rows(
     ends: Array,
     weights: Array,
     diagonal: Array,
-    above: Array,
-    inverse: Array,
+    hierarchy: Hierarchy,
     rights: Array,
     xs: Array,
     steps: int,
@@ -95,7 +93,8 @@ def _solve_rows(
     start: int,
     stop: int,
 ) -> bool:
-    nodes = len(diagonal)
+    nodes, above = len(diagonal), hierarchy.above
+    inverse = _inverted_diagonals(hierarchy, weights, diagonal)
     converged = 0
     for row in range(start, stop):
         x, right = xs[row], rights[row]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, full, helper, kernel, zeros
+from ...compiling.jit import builder, f32, full, helper, kernel, zeros
 from ...compiling.lanes import at_least
 from ...graph.conjugate_gradient import System
 from ...graph.links import add_degrees, add_gaps
@@ -48,20 +48,15 @@ def conductances(area: Any, costs: Any) -> Any:
 def rank(graph: Graph, layout: Layout, clues: Clues, conductance: Array, verdicts: Array, weights: Weights) -> Ranked:
     """Solve for R, in a fixed number of steps."""
     barred = clues.candidates[BARRED].reshape(clues.owner.shape)
-    posterior = np.empty(barred.shape, f32)
-    leak = np.zeros(len(layout.size), f32)
-    _posterior_and_leak(verdicts, barred, layout.size, posterior, leak)
+    belief, right = np.empty(barred.shape, f32), np.empty((len(barred) - 1, len(layout.size)), f32)
+    affinity, diagonal = np.zeros(len(layout.area), f32), np.zeros(len(layout.size), f32)
+    _pose(verdicts, barred, layout.size, graph.ends, conductance, belief, right, affinity, diagonal)
 
-    affinity = np.zeros(len(layout.area), f32)
-    diagonal = leak.copy()
-    _affinities(graph.ends, conductance, posterior, affinity, diagonal)
-
-    ranking = posterior[:-1].copy()
+    # R starts from P. Its last slot needs no solving.
     steps = min(round(weights.ranking_steps), _MOST_STEPS)
-    System(graph.ends, affinity, diagonal, layout.hierarchy).solve(leak * ranking, ranking, steps, TOLERANCE)
-
-    _beliefs(ranking, barred, weights.least_belief, posterior)
-    return Ranked(posterior, affinity)
+    System(graph.ends, affinity, diagonal, layout.hierarchy).solve(right, belief[:-1], steps, TOLERANCE)
+    _complete(barred, weights.least_belief, belief)
+    return Ranked(belief, affinity)
 
 
 @helper
@@ -73,7 +68,7 @@ def decay(x: float) -> float:
     return y
 
 
-@kernel
+@builder
 def _posterior_and_leak(verdicts: Array, barred: Array, size: Array, posterior: Array, leak: Array) -> None:
     """The softmax of the log odds, and the leak that the likely candidates ask for. `leak` comes in as 0."""
     slots, regions = barred.shape
@@ -100,8 +95,23 @@ def _posterior_and_leak(verdicts: Array, barred: Array, size: Array, posterior: 
 
 
 @kernel
-def _affinities(ends: Array, conductance: Array, posterior: Array, affinity: Array, diagonal: Array) -> None:
-    """W, into zeros, and D. An edge is weaker where the posterior changes across it."""
+def _pose(
+    verdicts: Array,
+    barred: Array,
+    size: Array,
+    ends: Array,
+    conductance: Array,
+    posterior: Array,
+    right: Array,
+    affinity: Array,
+    diagonal: Array,
+) -> None:
+    """P, leak P, W and D + leak. The last two come in as 0. An edge is weaker where P changes across it."""
+    leak = diagonal
+    _posterior_and_leak(verdicts, barred, size, posterior, leak)
+    for slot in range(len(right)):
+        for region in range(len(leak)):
+            right[slot, region] = leak[region] * posterior[slot, region]
     add_gaps(posterior, ends, False, affinity)
     for edge in range(len(affinity)):
         affinity[edge] = conductance[edge] * decay(affinity[edge])
@@ -109,12 +119,15 @@ def _affinities(ends: Array, conductance: Array, posterior: Array, affinity: Arr
 
 
 @kernel
-def _beliefs(ranking: Array, barred: Array, least: float, belief: Array) -> None:
-    """The last slot's ranking is what the others leave of 1."""
-    rest = full(barred.shape[1], 1, np.float32)
-    for slot in range(len(barred)):
-        own = ranking[slot] if slot < len(ranking) else rest
+def _complete(barred: Array, least: float, belief: Array) -> None:
+    """Turn the ranking into beliefs. The last slot's is what the others leave of 1."""
+    rest = belief[-1]
+    for region in range(len(rest)):
+        rest[region] = 1
+    for slot in range(len(belief) - 1):
         for region in range(len(rest)):
-            chance = own[region]
-            belief[slot, region] = f32(IMPOSSIBLE) if barred[slot, region] else max(chance, f32(0)) + f32(least)
-            rest[region] -= chance
+            rest[region] -= belief[slot, region]
+    for slot in range(len(belief)):
+        for region in range(len(rest)):
+            allowed = at_least(belief[slot, region], f32(0)) + f32(least)
+            belief[slot, region] = f32(IMPOSSIBLE) if barred[slot, region] else allowed
