@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import empty, helper, kernel, zeros
+from ...compiling.jit import builder, empty, helper, kernel, zeros
 from ...graph.islands import absorb_islands
 from ...graph.links import Links
 from ...prompts.form import Prompts
@@ -15,28 +15,16 @@ from .ranking import Ranked
 
 def drop_look_alikes(graph: Graph, prompts: Prompts, ranked: Ranked, labels: Array, weights: Weights) -> None:
     """Give each piece of an object that holds none of its prompts to a neighbour."""
-    is_named = prompts.background >= 0
-    anchored = labels == prompts.background if is_named else _may_stray(graph, prompts, labels, weights)
-    _anchor(labels, prompts.marks.region, prompts.marks.label, anchored)
-    _anchor(labels, prompts.hints.region, prompts.hints.label, anchored)
+    marks, hints, count = prompts.marks, prompts.hints, len(prompts.values)
+    anchored = np.empty(len(labels), bool)
+    given = graph.links, graph.frame, labels, marks.region, marks.label, count
+    _flag_grounds(*given, prompts.background, weights.ground_share, anchored)
+    if prompts.background < 0 and graph.island is not None:  # no ground strays to an island where it has no marks
+        first_pair = graph.island * np.int64(count)
+        anchored &= np.isin(first_pair + labels, first_pair[marks.region] + marks.label)
+    _anchor(labels, marks.region, marks.label, anchored)
+    _anchor(labels, hints.region, hints.label, anchored)
     absorb_islands(graph.ends, graph.links, ranked.affinity, labels, anchored)
-
-
-def _may_stray(graph: Graph, prompts: Prompts, labels: Array, weights: Weights) -> Array:
-    """Where no background is named, whether each region's label is a ground, and so may lie apart from its marks.
-
-    A ground reaches from its marks to the frame. If one holds most of the frame, it is the only one.
-    """
-    marks = prompts.marks
-    owner, share = frame_owner(labels, graph.frame, len(prompts.values))
-    is_ground = np.zeros(len(prompts.values), bool)
-    first = owner if share > weights.ground_share else -1
-    _find_grounds(graph.links, graph.frame, labels, marks.region, marks.label, first, is_ground)
-    may_stray = is_ground.take(labels)
-    if graph.island is not None:  # but not to an island of the mask where it has none
-        first_pair = graph.island * np.int64(len(prompts.values))
-        may_stray &= np.isin(first_pair + labels, first_pair[marks.region] + marks.label)
-    return may_stray
 
 
 @helper
@@ -56,7 +44,7 @@ def _reaches_frame(links: Links, frame: Array, labels: Array, start: int, is_see
     return False
 
 
-@kernel
+@builder
 def _find_grounds(
     links: Links, frame: Array, labels: Array, region: Array, label: Array, first: int, is_ground: Array
 ) -> None:
@@ -69,6 +57,33 @@ def _find_grounds(
                 is_ground[own] = _reaches_frame(links, frame, labels, start, is_seen, stack)
         if first >= 0 and is_ground[first]:
             return
+
+
+@kernel
+def _flag_grounds(
+    links: Links,
+    frame: Array,
+    labels: Array,
+    region: Array,
+    label: Array,
+    count: int,
+    background: int,
+    most_share: float,
+    flags: Array,
+) -> None:
+    """Whether each region's label is a ground, and so may lie apart from its marks.
+
+    Where no `background` is named, a ground reaches from its marks to the frame. One that holds most of that is the
+    only one.
+    """
+    is_ground = zeros(count, np.bool_)
+    if background >= 0:
+        is_ground[background] = True
+    else:
+        owner, share = frame_owner(labels, frame, count)
+        _find_grounds(links, frame, labels, region, label, owner if share > most_share else -1, is_ground)
+    for at in range(len(labels)):
+        flags[at] = is_ground[labels[at]]
 
 
 @kernel
