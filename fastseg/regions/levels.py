@@ -1,18 +1,17 @@
 """Bring an image of any dtype and gain to one form: 16-bit levels that span its own range."""
 
-import math
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, read_only
-from ..compiling.jit import f32, kernel
+from ..compiling.jit import empty, f32, kernel
 from ..compiling.lanes import at_least
 from ..compiling.threads import in_bands
 from .far_values import sample_of, without_far_values
 from .masks import outside_runs
-from .packing import fill_runs, packed
+from .packing import fill_runs, packed, repeat_pixel
 from .ranges import channel_ranges
 
 TOP_LEVEL = 65535
@@ -70,14 +69,11 @@ def _channels(samples: Array, kept: list[int]) -> Array:
 
 def _quantised(samples: Array, offsets: list[float], gains: list[float], width: int) -> Array:
     channels = len(offsets)
-    scale, terms = quantise, np.array((offsets, gains))
-    if samples.dtype == np.uint8:
-        scale, terms = quantise_bytes, np.array((offsets, *zip(*map(math.modf, gains), strict=True)), np.float32)
-    repeated = terms[:, None].repeat(_BLOCK, 1).reshape(len(terms), -1)
+    scale, terms = quantise_bytes if samples.dtype == np.uint8 else quantise, np.array((offsets, gains))
     levels = np.empty(len(samples), np.uint16)
 
     def fill(start: int, stop: int) -> bool:
-        return scale(samples, repeated, levels, start * channels, stop * channels)
+        return scale(samples, terms, levels, start * channels, stop * channels)
 
     pixels = len(samples) // channels
     if any(in_bands(fill, count=pixels, pixels=samples.nbytes // 5)):
@@ -113,11 +109,17 @@ def sample_type(dtype: np.dtype[Any]) -> type:
 
 @kernel
 def quantise(samples: Array, terms: Array, levels: Array, start: int, stop: int) -> bool:
-    """Fill levels[start:stop] with (sample - low) × gain, clipped. Those two `terms` repeat along the samples.
+    """Fill levels[start:stop] with (sample - low) × gain, clipped. `terms` has those two for each channel.
 
     Returns whether any sample is hot, that is above HOT_LEVEL before clipping.
     """
-    low, gain = terms[0], terms[1]
+    channels = terms.shape[1]
+    repeated = empty((2, _BLOCK * channels), np.float64)
+    low, gain = repeated[0], repeated[1]
+    for c in range(channels):
+        low[c], gain[c] = terms[0, c], terms[1, c]
+    for row in repeated:
+        repeat_pixel(channels, row)
     most = np.int32(0)
     for first in range(start, stop, len(low)):
         source, target = samples[first : min(first + len(low), stop)], levels[first:]
@@ -132,7 +134,13 @@ def quantise(samples: Array, terms: Array, levels: Array, start: int, stop: int)
 @kernel
 def quantise_bytes(samples: Array, terms: Array, levels: Array, start: int, stop: int) -> bool:
     """The same levels at twice the pace. With the gain as a fraction and a whole number, float32 is exact enough."""
-    low, fraction, whole = terms[0], terms[1], terms[2]
+    channels = terms.shape[1]
+    repeated = empty((3, _BLOCK * channels), np.float32)
+    low, fraction, whole = repeated[0], repeated[1], repeated[2]
+    for c in range(channels):
+        low[c], fraction[c], whole[c] = terms[0, c], terms[1, c] - np.floor(terms[1, c]), np.floor(terms[1, c])
+    for row in repeated:
+        repeat_pixel(channels, row)
     most = np.int32(0)
     for first in range(start, stop, len(low)):
         source, target = samples[first : min(first + len(low), stop)], levels[first:]

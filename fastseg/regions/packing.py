@@ -68,6 +68,17 @@ def _gather(source: Array, first: int, steps: Array, out: Array, start: int, sto
                     row[u64(x * channels + c)] = source[u64(origin + x * along + c * between)]
 
 
+@helper
+def repeat_pixel(channels: int, row: Array) -> None:
+    """Fill a row with its first pixel."""
+    done = channels
+    while done < len(row):  # what is filled doubles
+        rest = row[done : 2 * done]
+        for i in range(len(rest)):
+            rest[i] = row[i]
+        done *= 2
+
+
 @kernel
 def _fill_runs(samples: Array, runs: Array, filler: Array, start: int, stop: int) -> None:
     channels = len(filler)
@@ -75,9 +86,4 @@ def _fill_runs(samples: Array, runs: Array, filler: Array, start: int, stop: int
         own = samples[runs[run, 0] * channels : (runs[run, 0] + runs[run, 1]) * channels]
         for c in range(channels):
             own[c] = filler[c]
-        done = channels
-        while done < len(own):  # what is filled doubles
-            rest = own[done : 2 * done]
-            for i in range(len(rest)):
-                rest[i] = own[i]
-            done *= 2
+        repeat_pixel(channels, own)

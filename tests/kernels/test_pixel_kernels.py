@@ -40,7 +40,7 @@ def test_channel_ranges(rng, shape):
 
 def test_quantise(rng):
     samples, levels = read_only(rng.normal(size=(50, 2)).ravel()), np.empty(100, np.uint16)
-    quantise(samples, np.tile([[-1.0, 0], [3e4, 5e4]], 8), levels, 0, 100)
+    quantise(samples, np.array([[-1.0, 0], [3e4, 5e4]]), levels, 0, 100)
     assert_allclose(levels, ((samples.reshape(-1, 2) - [-1, 0]) * [3e4, 5e4]).clip(0, 65535).ravel(), atol=0.52)
 
 
