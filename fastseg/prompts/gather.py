@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Array, as_int64
 from ..checks import Box, BoxMap
+from ..compiling.jit import kernel
 from ..regions.colour import to_colours
 from ..regions.grid import Grid
 from ..regions.region_graph import Graph
@@ -48,10 +49,19 @@ def gather_prompts(
 
 def marks_of(grid: Grid, table: Array, labels: Array, scribbles: Array) -> Marks:
     """The rows of a table, with these `labels`."""
-    pixels = table[:, COUNT]
-    means = (table[:, POSITION:].T / pixels).astype(np.float32, order="C")
+    region, pixels = np.empty(len(table), np.int64), np.empty(len(table), np.float32)
+    means = np.empty((table.shape[1] - POSITION, len(table)), np.float32)
+    _read_table(table, region, pixels, means)
     to_colours(means[3:], grid.lab, 0, len(table))
-    return Marks(table[:, REGION].copy(), labels, pixels.astype(np.float32), means, scribbles)
+    return Marks(region, labels, pixels, means, scribbles)
+
+
+@kernel
+def _read_table(table: Array, region: Array, pixels: Array, means: Array) -> None:
+    for group in range(len(table)):
+        region[group], pixels[group] = table[group, REGION], table[group, COUNT]
+        for row in range(len(means)):
+            means[row, group] = table[group, POSITION + row] / table[group, COUNT]
 
 
 def _share_out_marks(grid: Grid, marks: Marks, labels: list[int], boxes: Array) -> None:
