@@ -79,7 +79,7 @@ def _assess_stroke(layers: TwinLayers, layout: Layout, lesson: Lesson, weights: 
     is_due = is_open & (areas[OWN] > areas[OTHERS])
     count = FIRST_LOOK
     part = nearby(graph, layout, lesson.prompts, count)
-    while len(part.rim) and luck.happens(_WIDER_IF_DUE if is_due[part.rim].any() else _WIDER):
+    while part.last_hop and luck.happens(_WIDER_IF_DUE if is_due[part.hops == part.last_hop].any() else _WIDER):
         count *= WIDENING
         part = nearby(graph, layout, lesson.prompts, count)
 

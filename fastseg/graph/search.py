@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..arrays import Array
-from ..compiling.jit import empty, kernel, u64
+from ..compiling.jit import builder, empty, u64
 from .links import Links
 
 
-@kernel
+@builder
 def count_hops(links: Links, starts: Array, is_open: Array, most: int, hops: Array) -> int:
     """Number the distinct `starts` 1, the open nodes beside those 2, and so on, in `hops` that come in as 0.
 

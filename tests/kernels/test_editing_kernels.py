@@ -114,7 +114,7 @@ def test_hops(rng, most):
     joined = naive.matrix(ends, np.ones(ends.shape[1]), 30).toarray() * is_open * is_open[:, None]
     expected = csgraph.dijkstra(joined, directed=False, indices=[3, 7], min_only=True) + 1
     hops = np.zeros(30, np.int32)
-    last = count_hops(incidence(ends, 30), np.array([3, 7]), is_open, most, hops)
+    last = naive.callable_form(count_hops)(incidence(ends, 30), np.array([3, 7]), is_open, most, hops)
     assert_array_equal(hops, np.where(expected <= (last or 99), expected, 0))
     assert not last or (expected < last).sum() < most <= (expected <= last).sum()
 
@@ -178,4 +178,4 @@ def test_held_shares_a_draft_and_the_part_around_its_news(rng):
     assert_array_equal(part.region[part.graph.ends], graph.ends[:, (part.hops[graph.ends] > 0).all(axis=0)])
     assert_array_equal(part.region[part.prompts.marks.region], marks.region)
     assert_array_equal(part.prompts.draft.facts, draft.facts[:, part.region])
-    assert 60 <= (part.hops > 0).sum() < 130 and radius[part.rim].min() > 10
+    assert 60 <= (part.hops > 0).sum() < 130 and radius[part.hops == part.last_hop].min() > 10

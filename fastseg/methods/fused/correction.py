@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import f32, kernel
+from ...compiling.jit import f32, kernel, zeros
 from ...compiling.lanes import new_rows
+from ...graph.links import Links
 from ...graph.search import count_hops
 from ...prompts.form import OTHERS, OWN, Prompts
 from ...regions.grid import Grid
@@ -29,17 +30,27 @@ def correct(
         part = nearby(graph, layout, prompts, count)
         clues = gather_clues(grid, part.graph, part.layout, part.prompts, weights)
         verdicts = network.judge(clues, costs.take(part.edge, axis=0, out=new_rows(len(part.edge)), mode="clip"))
-        is_won = np.zeros(len(draft.label), bool)
-        _flag_won(verdicts, clues.candidates[BARRED], part.region, draft.label, doubt, is_won)
-        hops = np.zeros(len(is_won), np.int32)
-        count_hops(graph.links, draft.news, is_won, len(hops), hops)
-        if not hops.take(part.rim).any():
-            return np.where(is_won & (hops > 0), np.int32(OWN), draft.label)
+        labels = draft.label.copy()
+        said = verdicts[LOG_ODDS], clues.candidates[BARRED], doubt
+        farthest = _take_won(graph.links, draft.news, part.region, part.hops, *said, labels)
+        if not 0 < part.last_hop <= farthest:
+            return labels
         count *= WIDENING
 
 
 @kernel
-def _flag_won(verdicts: Array, barred: Array, region: Array, drafted: Array, doubt: float, is_won: Array) -> None:
+def _take_won(
+    links: Links, news: Array, region: Array, hops: Array, odds: Array, barred: Array, doubt: float, labels: Array
+) -> int:
+    """Give OWN to what is won and leads to the `news`. Returns the most `hops` of any such region."""
+    is_won = zeros(len(labels), np.bool_)
     for at in range(len(region)):
-        odds = verdicts[LOG_ODDS, OWN, at] - verdicts[LOG_ODDS, OTHERS, at]
-        is_won[region[at]] = (odds > -f32(doubt)) & (barred[at] == 0) & (drafted[region[at]] == OTHERS)
+        lead = odds[OWN, at] - odds[OTHERS, at]
+        is_won[region[at]] = (lead > -f32(doubt)) & (barred[at] == 0) & (labels[region[at]] == OTHERS)
+    reached = zeros(len(labels), np.int32)
+    count_hops(links, news, is_won, len(labels), reached)
+    farthest = 0
+    for own in region:
+        labels[own] = OWN if reached[own] and is_won[own] else labels[own]
+        farthest = max(farthest, hops[own] if reached[own] else 0)
+    return farthest
