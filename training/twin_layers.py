@@ -10,9 +10,10 @@ from torch import Tensor
 from fastseg.arrays import Array
 from fastseg.compiling.jit import empty, helper, kernel, u64
 from fastseg.compiling.lanes import LANES, Lanes, every, larger, load, new_rows, smaller, store
-from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, LINEAR, RELU, dense, means, rivals, spread
+from fastseg.methods.fused.layers import GROWTH_BOUNDS, LINEAR, RELU, dense, dense_clues, grow, means, rivals, spread
 
-_SAME_ROWS = np.empty(0, np.uint32)
+GROWTH = np.inf
+"""A third activation, which stands for LINEAR and then `grow`."""
 
 
 class Groups(NamedTuple):
@@ -33,7 +34,7 @@ class TwinLayers:
         self.matrices = matrices
 
     def dense(
-        self, name: str, activation: int, *inputs: Any, plus: Tensor | None = None, at: Array | None = None
+        self, name: str, activation: float, *inputs: Any, plus: Tensor | None = None, at: Array | None = None
     ) -> Tensor:
         tensors = [torch.as_tensor(x) for x in inputs]
         matrix = self.matrices[name]
@@ -53,10 +54,14 @@ class TwinLayers:
 class _Dense(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any, activation: int, at: Array | None, matrix: Tensor, offsets: Tensor, *inputs: Tensor
+        context: Any, activation: float, at: Array | None, matrix: Tensor, offsets: Tensor, *inputs: Tensor
     ) -> Tensor:
-        arrays, out = tuple(x.detach().numpy() for x in inputs), _rows_like(inputs[0])
-        _dense(arrays, as_array(matrix), activation, as_array(offsets), _SAME_ROWS if at is None else at, out.numpy())
+        out = _rows_like(inputs[0])
+        out.numpy()[:] = as_array(offsets) if at is None else as_array(offsets).take(at, axis=0)
+        if inputs[0].shape[1] == LANES:
+            _dense(tuple(map(as_array, inputs)), as_array(matrix), activation, out.numpy())
+        else:
+            _dense_clues(as_array(inputs[0].T), as_array(matrix), activation, out.numpy())
         context.save_for_backward(out, matrix, *inputs)
         context.facts = activation, at, len(offsets)
         return out
@@ -85,8 +90,8 @@ class _Dense(torch.autograd.Function):
 
 
 def _times(rows: Tensor, matrix: Tensor) -> Tensor:
-    zero, out = np.zeros((1, LANES), np.float32), _rows_like(rows)
-    _dense((as_array(rows),), as_array(matrix), LINEAR, zero, _SAME_ROWS, out.numpy())
+    out = _rows_like(rows).zero_()
+    _dense((as_array(rows),), as_array(matrix), LINEAR, out.numpy())
     return out
 
 
@@ -95,8 +100,17 @@ def _rows_like(rows: Tensor) -> Tensor:
 
 
 @kernel
-def _dense(inputs: tuple[Array, ...], matrix: Array, activation: int, offsets: Array, at: Array, out: Array) -> None:
-    dense(inputs, matrix, activation, offsets, at, out)
+def _dense(inputs: tuple[Array, ...], matrix: Array, activation: float, out: Array) -> None:
+    dense(inputs, matrix, LINEAR if activation == GROWTH else activation, out)
+    if activation == GROWTH:
+        grow(out)
+
+
+@kernel
+def _dense_clues(clues: Array, matrix: Array, activation: float, out: Array) -> None:
+    dense_clues(clues, 0, matrix, LINEAR if activation == GROWTH else activation, out)
+    if activation == GROWTH:
+        grow(out)
 
 
 @kernel

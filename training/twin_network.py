@@ -6,14 +6,14 @@ import numpy as np
 
 from fastseg.arrays import Array
 from fastseg.methods.fused.clues import Clues
-from fastseg.methods.fused.layers import GROWTH, LINEAR, RELU
+from fastseg.methods.fused.layers import LINEAR, RELU
 from fastseg.methods.fused.layout import Layout
 from fastseg.methods.fused.looks import SHADES
 from fastseg.methods.fused.matrices import MEANING_ROUNDS, ROUNDS
 from fastseg.methods.fused.network import VERDICTS
 from fastseg.methods.fused.rows import SCENE_CLUES
 
-from .twin_layers import Groups
+from .twin_layers import GROWTH, Groups
 
 
 def edge_costs(layers: Any, layout: Layout) -> Any:

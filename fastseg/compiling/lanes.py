@@ -18,6 +18,7 @@ from ..arrays import Array
 from .jit import builder, empty, helper, i64, kernel
 
 LANES = 16
+_LINE_BYTES = 64
 
 _FIRST_WOVEN, _SECOND_WOVEN = np.arange(2 * LANES).reshape(2, LANES).T.reshape(2, LANES)
 _EVENS = np.arange(0, 2 * LANES, 2)
@@ -59,13 +60,18 @@ def store(row: Array, lanes: Lanes) -> None:
     row[:] = lanes
 
 
-def load_at(flat: Array, start: int) -> Lanes:
-    """LANES numbers from anywhere in a flat array, without the cost of making a slice."""
-    return flat[start : start + LANES].copy()
+def load_at(numbers: Array, start: int) -> Lanes:
+    """LANES numbers from anywhere in a C-ordered array, taken as flat. That spares the cost of making a slice."""
+    return numbers.reshape(-1)[start : start + LANES].copy()
 
 
-def store_at(flat: Array, start: int, lanes: Lanes) -> None:
-    flat[start : start + LANES] = lanes
+def store_at(numbers: Array, start: int, lanes: Lanes) -> None:
+    numbers.reshape(-1)[start : start + LANES] = lanes
+
+
+def every_at(numbers: Array, at: int) -> Lanes:
+    """One number of such an array, in every lane."""
+    return every(numbers.reshape(-1)[at])
 
 
 def load_levels(flat: Array, start: int) -> Lanes:
@@ -78,7 +84,7 @@ def load_every_third(flat: Array, start: int) -> Lanes:
     return flat[start : start + 3 * LANES : 3].astype(np.float32)
 
 
-def prefetch(flat: Array, start: int) -> None:
+def prefetch(numbers: Array, start: int) -> None:
     """Start to bring a cache line in. It may lie past the end."""
 
 
@@ -148,6 +154,10 @@ def _is_row(kind: Any) -> bool:
     return isinstance(kind, types.Array) and (kind.dtype, kind.ndim, kind.layout) == (types.float32, 1, "C")
 
 
+def _is_block(kind: Any) -> bool:
+    return isinstance(kind, types.Array) and (kind.dtype, kind.layout) == (types.float32, "C")
+
+
 def _address(context: Any, builder: Any, kind: Any, row: Any, *start: Any) -> Any:
     first = context.make_array(kind)(context, builder, row).data
     return builder.bitcast(builder.gep(first, start) if start else first, _VECTOR.as_pointer())
@@ -155,9 +165,10 @@ def _address(context: Any, builder: Any, kind: Any, row: Any, *start: Any) -> An
 
 type_callable(load)(lambda context: lambda row: _LANES if _is_row(row) else None)
 type_callable(store)(lambda context: lambda row, lanes: types.none if _is_row(row) and lanes == _LANES else None)
-type_callable(load_at)(lambda context: lambda flat, start: _LANES if _is_row(flat) else None)
-type_callable(store_at)(lambda context: lambda flat, start, lanes: types.none if _is_row(flat) else None)
-type_callable(prefetch)(lambda context: lambda flat, start: types.none if _is_row(flat) else None)
+type_callable(load_at)(lambda context: lambda numbers, start: _LANES if _is_block(numbers) else None)
+type_callable(store_at)(lambda context: lambda numbers, start, lanes: types.none if _is_block(numbers) else None)
+type_callable(every_at)(lambda context: lambda numbers, at: _LANES if _is_block(numbers) else None)
+type_callable(prefetch)(lambda context: lambda numbers, start: types.none if numbers.layout == "C" else None)
 type_callable(every)(lambda context: lambda number: _LANES if isinstance(number, types.Number) else None)
 type_callable(root)(lambda context: lambda lanes: _LANES if lanes == _LANES else None)
 
@@ -195,7 +206,16 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 
 @lower_builtin(every, types.Number)
 def _every(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    number = context.cast(builder, arguments[0], signature.args[0], types.float32)
+    return _in_every_lane(builder, context.cast(builder, arguments[0], signature.args[0], types.float32))
+
+
+@lower_builtin(every_at, types.Array, types.int64)
+def _every_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = builder.bitcast(_address(context, builder, signature.args[0], *arguments), ir.FloatType().as_pointer())
+    return _in_every_lane(builder, builder.load(address))
+
+
+def _in_every_lane(builder: Any, number: Any) -> Any:
     first = builder.insert_element(_VECTOR(ir.Undefined), number, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
@@ -272,3 +292,11 @@ def fill_from(flat: Array, start: int, count: int, number: np.float32) -> None:
     store_at(flat, start, every(number))
     for at in range(start + LANES, start + count, LANES):
         store_at(flat, at, every(number))
+
+
+@helper
+def fetch_span(numbers: Array, start: int, count: int) -> None:
+    """Start to bring in the cache lines of `count` numbers."""
+    step = _LINE_BYTES // numbers.itemsize
+    for at in range(start, start + count + step - 1, step):
+        prefetch(numbers, at)

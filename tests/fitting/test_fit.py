@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastseg
 from fastseg.methods.fused.clues import gather_clues
-from fastseg.methods.fused.layers import GROWTH, GROWTH_BOUNDS, RELU
+from fastseg.methods.fused.layers import GROWTH_BOUNDS, RELU
 from fastseg.methods.fused.matrices import fitted_matrices
 from fastseg.methods.fused.network import Network
 from fastseg.methods.fused.ranking import conductances, rank
@@ -20,7 +20,8 @@ from training import easy
 from training.chance import Chance
 
 torch = pytest.importorskip("torch")
-TwinLayers = pytest.importorskip("training.twin_layers").TwinLayers
+twin_layers = pytest.importorskip("training.twin_layers")
+TwinLayers, GROWTH = twin_layers.TwinLayers, twin_layers.GROWTH
 twin_ranking = pytest.importorskip("training.twin_ranking").twin_ranking
 twin_network = pytest.importorskip("training.twin_network")
 fit = pytest.importorskip("training.fit")

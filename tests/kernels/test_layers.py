@@ -11,25 +11,20 @@ from fastseg.compiling import threads
 from fastseg.compiling.lanes import LANES, load, new_rows
 from fastseg.methods.fused import layers, matrices
 from fastseg.methods.fused.clues import Clues
-from fastseg.methods.fused.layers import GROWTH, LINEAR, RELU
+from fastseg.methods.fused.layers import LINEAR, RELU
 from fastseg.methods.fused.layout import Layout
 from fastseg.methods.fused.network import Network
 from fastseg.methods.fused.rows import LABEL_CLUES, SCENE_CLUES
 from fastseg.regions.adjacency import adjacency
 
 f32 = np.float32
-DENSE, RIVALS, MEANS = map(naive.callable_form, (layers.dense, layers.rivals, layers.means))
+DENSE, DENSE_CLUES = map(naive.callable_form, (layers.dense, layers.dense_clues))
+RIVALS, MEANS = map(naive.callable_form, (layers.rivals, layers.means))
 SPREAD = njit(lambda one, other, costs, pace, ends: layers.spread(one, other, costs, load(pace), ends))
 
 
 def rows_of(rng, count, width=LANES):
     return rng.normal(size=(count, width)).astype(f32)
-
-
-def dense(matrix, activation, *inputs, plus=None, at=()):
-    out = np.empty((len(inputs[0]), LANES), f32)
-    DENSE(inputs, matrix, activation, matrix[-1:] if plus is None else plus, np.array(at, np.uint32), out)
-    return out
 
 
 def grid_edges(height, width):
@@ -39,19 +34,21 @@ def grid_edges(height, width):
 
 @pytest.mark.parametrize("count", [1, 5, 6, 43])
 def test_dense(rng, count):
-    inputs, matrix = [rows_of(rng, count) for _ in range(3)], rows_of(rng, 3 * LANES + 1) / 9
-    product = np.hstack(inputs) @ matrix[:-1]
-    assert_allclose(dense(matrix, LINEAR, *inputs), product + matrix[-1], atol=1e-5)
-    assert_allclose(dense(matrix, RELU, *inputs, plus=inputs[0]), (product + inputs[0]).clip(0), atol=1e-5)
-    table, at = rows_of(rng, 4) / 9, rng.integers(4, size=count)
-    assert_allclose(np.log(dense(matrix, GROWTH, *inputs, plus=table, at=at)), product + table[at], 0.2, 1e-4)
-    planar = rows_of(rng, 7, count).T
-    assert_allclose(dense(matrix, LINEAR, planar), planar @ matrix[:7] + matrix[-1], atol=1e-5)
+    inputs, matrix = tuple(rows_of(rng, count) for _ in range(3)), rows_of(rng, 3 * LANES) / 9
+    clues, start = rows_of(rng, 7, count + 4), rows_of(rng, count)
+    for floor in (LINEAR, RELU):
+        of_rows, of_clues = start.copy(), start.copy()
+        DENSE(inputs, matrix, floor, of_rows)
+        assert_allclose(of_rows, (start + np.hstack(inputs) @ matrix).clip(floor), atol=1e-5)
+        DENSE_CLUES(clues, 4, matrix, floor, of_clues)
+        assert_allclose(of_clues, (start + clues.T[4:] @ matrix[:7]).clip(floor), atol=1e-5)
 
 
-def test_growth_is_bounded():
-    least, most = dense(np.ones((2, LANES), f32), GROWTH, f32([[-1e9], [1e9]]))[:, 0]
-    assert 0 < least < 1e-6 and 100 < most < 1000
+def test_growth_is_near_the_exponential_and_bounded():
+    rows = f32([[-1e9, 1e9, *np.linspace(-1, 1, LANES - 2)]])
+    naive.callable_form(layers.grow)(rows)
+    assert 0 < rows[0, 0] < 1e-6 and 100 < rows[0, 1] < 1000
+    assert_allclose(rows[0, 2:], np.exp(np.linspace(-1, 1, LANES - 2)), rtol=0.04)
 
 
 def test_spread_takes_the_best_way_that_leads_up_the_numbers_and_then_down(rng):

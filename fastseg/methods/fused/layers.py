@@ -1,19 +1,23 @@
-"""The four operations that the network is made of. They work on rows of LANES numbers, one for each slot and node."""
+"""The operations that the network is made of. They work on rows of LANES numbers, one for each slot and node."""
 
 import numpy as np
 
 from ...arrays import Array
 from ...compiling.jit import builder, f32, helper, i64, u64, zeros
-from ...compiling.lanes import LANES, Lanes, chosen, every, larger, load, smaller, store
+from ...compiling.lanes import LANES, Lanes, chosen, every, every_at, larger, load, load_at, smaller, store, store_at
 
-LINEAR, RELU, GROWTH = map(i64, range(3))  # for each plain integer, Numba would compile `dense` again
-"""Activations. GROWTH is (1 + x / 16)¹⁶, which is close to exp(x), for x between GROWTH_BOUNDS."""
+LINEAR, RELU = -np.inf, 0.0
+"""Activations, as the floor under a layer's result."""
 
 GROWTH_BOUNDS = -10.0, 8.0
+
+Six = tuple[Lanes, ...]
+"""Six rows at a time share each row of a matrix. That keeps the multipliers busy, and fits the registers of AVX2."""
 
 
 @helper
 def grown(x: Lanes) -> Lanes:
+    """(1 + x / 16)¹⁶, which is close to exp(x), for x between GROWTH_BOUNDS."""
     y = every(1) + smaller(larger(x, every(GROWTH_BOUNDS[0])), every(GROWTH_BOUNDS[1])) * every(1 / 16)
     for _ in range(4):
         y = y * y
@@ -21,59 +25,97 @@ def grown(x: Lanes) -> Lanes:
 
 
 @helper
-def _activated(x: Lanes, activation: int) -> Lanes:
-    if activation == GROWTH:
-        return grown(x)
-    return larger(x, every(0)) if activation == RELU else x
+def _add_to_six(
+    sums: Six, x: Array, first: int, row_step: int, column_step: int, columns: int, matrix: Array, used: int
+) -> Six:
+    """Add six rows of `x` times the rows of a matrix from `used` on. The place and the steps count numbers."""
+    a, b, c, d, e, f = sums
+    for column in range(columns):
+        at, weights = first + column * column_step, load_at(matrix, (used + column) * LANES)
+        a = a + every_at(x, at) * weights
+        b = b + every_at(x, at + row_step) * weights
+        c = c + every_at(x, at + 2 * row_step) * weights
+        d = d + every_at(x, at + 3 * row_step) * weights
+        e = e + every_at(x, at + 4 * row_step) * weights
+        f = f + every_at(x, at + 5 * row_step) * weights
+    return a, b, c, d, e, f
 
 
 @helper
-def _offset(offsets: Array, at: Array, row: np.uint64) -> Lanes:
-    return load(offsets[u64(at[row]) if len(at) else min(row, u64(len(offsets) - 1))])
+def _add_to_one(total: Lanes, x: Array, first: int, column_step: int, columns: int, matrix: Array, used: int) -> Lanes:
+    for column in range(columns):
+        total = total + every_at(x, first + column * column_step) * load_at(matrix, (used + column) * LANES)
+    return total
 
 
 @helper
-def _six_rows(first: int, stop: int) -> tuple[np.uint64, ...]:
-    """At the end, the last row stands in for those beyond it."""
-    row, last = u64(first), u64(stop - 1)
+def _load_six(rows: Array, at: int) -> Six:
     return (
-        row,
-        min(row + u64(1), last),
-        min(row + u64(2), last),
-        min(row + u64(3), last),
-        min(row + u64(4), last),
-        min(row + u64(5), last),
+        load_at(rows, at),
+        load_at(rows, at + LANES),
+        load_at(rows, at + 2 * LANES),
+        load_at(rows, at + 3 * LANES),
+        load_at(rows, at + 4 * LANES),
+        load_at(rows, at + 5 * LANES),
     )
 
 
-@builder
-def dense(inputs: tuple[Array, ...], matrix: Array, activation: int, offsets: Array, at: Array, out: Array) -> None:
-    """The inputs, side by side, times a matrix, plus a row of `offsets`.
+@helper
+def _store_six(rows: Array, at: int, sums: Six, floor: Lanes) -> None:
+    for row in range(6):
+        store_at(rows, at + row * LANES, larger(sums[row], floor))
 
-    That is the row which `at` gives or, if that is empty, the same row or the only one. `out` may be the `offsets`.
-    """
-    # Six rows at a time share each row of the matrix. That keeps the multipliers busy, and fits the registers of AVX2.
-    for first in range(0, len(out), 6):
-        rows = _six_rows(first, len(out))
-        a, b, c = _offset(offsets, at, rows[0]), _offset(offsets, at, rows[1]), _offset(offsets, at, rows[2])
-        d, e, f = _offset(offsets, at, rows[3]), _offset(offsets, at, rows[4]), _offset(offsets, at, rows[5])
-        used = u64(0)
-        for x in inputs:
-            for column in range(u64(x.shape[1])):
-                weights = load(matrix[used + column])
-                a = a + every(x[rows[0], column]) * weights
-                b = b + every(x[rows[1], column]) * weights
-                c = c + every(x[rows[2], column]) * weights
-                d = d + every(x[rows[3], column]) * weights
-                e = e + every(x[rows[4], column]) * weights
-                f = f + every(x[rows[5], column]) * weights
-            used += u64(x.shape[1])
-        store(out[rows[0]], _activated(a, activation))
-        store(out[rows[1]], _activated(b, activation))
-        store(out[rows[2]], _activated(c, activation))
-        store(out[rows[3]], _activated(d, activation))
-        store(out[rows[4]], _activated(e, activation))
-        store(out[rows[5]], _activated(f, activation))
+
+@helper
+def _add_products(inputs: tuple[Array, ...], matrix: Array, floor: Lanes, out: Array) -> None:
+    whole = len(out) // 6 * 6 * LANES
+    for at in range(0, whole, 6 * LANES):
+        sums = _load_six(out, at)
+        for place, x in enumerate(inputs):
+            sums = _add_to_six(sums, x, at, LANES, 1, LANES, matrix, place * LANES)
+        _store_six(out, at, sums, floor)
+    for at in range(whole, out.size, LANES):
+        total = load_at(out, at)
+        for place, x in enumerate(inputs):
+            total = _add_to_one(total, x, at, 1, LANES, matrix, place * LANES)
+        store_at(out, at, larger(total, floor))
+
+
+@builder
+def dense(inputs: tuple[Array, ...], matrix: Array, floor: float, out: Array) -> None:
+    """Add to `out` the inputs, side by side, times a matrix. What falls below the `floor` is raised to it."""
+    _add_products(inputs, matrix, every(floor), out)
+
+
+@builder
+def dense_clues(clues: Array, first: int, matrix: Array, floor: float, out: Array) -> None:
+    """The same for the columns of `clues` from `first` on."""
+    (count, step), whole = clues.shape, len(out) // 6 * 6
+    for row in range(0, whole, 6):
+        sums = _add_to_six(_load_six(out, row * LANES), clues, first + row, 1, step, count, matrix, 0)
+        _store_six(out, row * LANES, sums, every(floor))
+    for row in range(whole, len(out)):
+        total = _add_to_one(load_at(out, row * LANES), clues, first + row, step, count, matrix, 0)
+        store_at(out, row * LANES, larger(total, every(floor)))
+
+
+@helper
+def fill_offsets(matrix: Array, out: Array) -> None:
+    """Start each row of `out` as a matrix's last."""
+    for row in range(len(out)):
+        store_at(out, row * LANES, load_at(matrix, matrix.size - LANES))
+
+
+@helper
+def take_rows(rows: Array, at: Array, out: Array) -> None:
+    for row in range(len(at)):
+        store_at(out, row * LANES, load_at(rows, i64(at[row]) * LANES))
+
+
+@helper
+def grow(rows: Array) -> None:
+    for at in range(0, rows.size, LANES):
+        store_at(rows, at, grown(load_at(rows, at)))
 
 
 @helper

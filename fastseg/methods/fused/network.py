@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from ...compiling.jit import builder, empty, helper, kernel
-from ...compiling.lanes import LANES, aligned_rows, load, new_rows, store
+from ...compiling.jit import builder, empty, helper, i64, kernel
+from ...compiling.lanes import LANES, Lanes, aligned_rows, every, load, load_at, new_rows, store_at
 from ...compiling.stages import in_stages, part_of
 from ...compiling.threads import in_bands
 from .clues import Clues
-from .layers import GROWTH, LINEAR, RELU, dense, means, rivals, spread
+from .layers import LINEAR, RELU, dense, dense_clues, fill_offsets, grow, grown, means, rivals, spread, take_rows
 from .layout import Layout
 from .looks import SHADES
 from .matrices import MEANING_ROUNDS, ROUNDS
@@ -85,12 +85,15 @@ def _aligned(matrix: Array) -> Array:
 
 @kernel
 def _edge_costs(clues: Array, to_hidden: Array, to_costs: Array, costs: Array, start: int, stop: int) -> None:
-    room, same = aligned_rows(_BLOCK), empty(0, np.uint32)
+    room = aligned_rows(_BLOCK)
     for first in range(start, stop, _BLOCK):
-        last = min(first + _BLOCK, stop)
-        hidden = room[: last - first]
-        dense((clues.T[first:last],), to_hidden, RELU, to_hidden[-1:], same, hidden)
-        dense((hidden,), to_costs, GROWTH, to_costs[-1:], same, costs[first:last])
+        own = costs[first : min(first + _BLOCK, stop)]
+        hidden = room[: len(own)]
+        fill_offsets(to_hidden, hidden)
+        dense_clues(clues, first, to_hidden, RELU, hidden)
+        fill_offsets(to_costs, own)
+        dense((hidden,), to_costs, LINEAR, own)
+        grow(own)
 
 
 @builder
@@ -98,19 +101,32 @@ def _read_clues(
     matrices: Matrices, labels: Array, candidates: Array, owner: Array, state: Array, start: int, stop: int
 ) -> None:
     """The first state of the candidates at some nodes."""
-    count, regions, same = labels.shape[1], owner.shape[1], owner[0, :0]
-    summary, of_label = empty((count, LANES), np.float32), empty((count, LANES), np.float32)
-    dense((labels.T[:count],), matrices.summary, RELU, matrices.summary[-1:], same, summary)
-    dense((summary,), matrices.label, LINEAR, matrices.label[-1:], same, of_label)
+    summary, of_label = empty((labels.shape[1], LANES), np.float32), empty((labels.shape[1], LANES), np.float32)
+    fill_offsets(matrices.summary, summary)
+    dense_clues(labels, i64(0), matrices.summary, RELU, summary)
+    fill_offsets(matrices.label, of_label)
+    dense((summary,), matrices.label, LINEAR, of_label)
     for slot in range(len(owner)):
-        own = candidates.T[slot * regions + start : slot * regions + stop]
-        dense((own,), matrices.candidate, RELU, of_label, owner[slot, start:stop], state[slot, start:stop])
+        for first in range(start, stop, _BLOCK):
+            last = min(first + _BLOCK, stop)
+            own = state[slot, first:last]
+            take_rows(of_label, owner[slot, first:last], own)
+            dense_clues(candidates, slot * owner.shape[1] + first, matrices.candidate, RELU, own)
+
+
+@helper
+def _pace(labels: Array, matrix: Array) -> Lanes:
+    """What the scene makes of the edges' costs."""
+    total = load(matrix[-1])
+    for clue in range(SCENE_CLUES):
+        total = total + every(labels[clue, 0]) * load(matrix[clue])
+    return grown(total)
 
 
 @helper
 def _copy(rows: Array, out: Array) -> None:
-    for row in range(len(rows)):
-        store(out[row], load(rows[row]))
+    for at in range(0, rows.size, LANES):
+        store_at(out, at, load_at(rows, at))
 
 
 @builder
@@ -127,18 +143,15 @@ def _send_news(
     stop: int,
 ) -> None:
     """In some pairs of slots, each candidate tells its group of its state, and whomever it reaches along the edges."""
-    state, reached, same = rows[0], rows[1], group[:0]
-    to_group, to_pace = matrices.group[turn], matrices.pace[turn]
-    pace = empty((1, LANES), np.float32)
-    dense((labels.T[:1, :SCENE_CLUES],), to_pace, GROWTH, to_pace[-1:], same, pace)
+    state, reached, to_group = rows[0], rows[1], matrices.group[turn]
     for one in range(2 * start, 2 * stop, 2):
         other = min(one + 1, len(state) - 1)
         for slot in range(one, other + 1):
-            mean = means(state[slot], group, of_group.shape[1])
-            dense((mean,), to_group, LINEAR, to_group[-1:], same, of_group[slot])
+            fill_offsets(to_group, of_group[slot])
+            dense((means(state[slot], group, of_group.shape[1]),), to_group, LINEAR, of_group[slot])
             _copy(state[slot], reached[slot])
         # Each lane carries news along the edges, as far as its costs allow: a geodesic distance that was fitted.
-        spread(reached[one], reached[other], costs, load(pace[0]), ends)
+        spread(reached[one], reached[other], costs, _pace(labels, matrices.pace[turn]), ends)
 
 
 @builder
@@ -146,38 +159,30 @@ def _hear_news(
     matrices: Matrices, turn: int, group: Array, rows: Array, of_group: Array, start: int, stop: int
 ) -> None:
     """At some nodes, each candidate hears from its group, from along the edges, and from its rivals."""
-    state, reached, same = rows[0], rows[1], group[:0]
-    to_news, to_state = matrices.news[turn], matrices.state[turn]
-    room, rival = aligned_rows(_BLOCK), empty((len(state), _BLOCK, LANES), np.float32)
+    state, reached, to_news, to_state = rows[0], rows[1], matrices.news[turn], matrices.state[turn]
+    news, rival = aligned_rows(_BLOCK), empty((len(state), _BLOCK, LANES), np.float32)
     for first in range(start, stop, _BLOCK):
         last = min(first + _BLOCK, stop)
         rivals(reached, first, last, rival)
         for slot in range(len(state)):
-            own, news = state[slot, first:last], room[: last - first]
-            heard = own, reached[slot, first:last], rival[slot]
-            dense(heard, to_news, RELU, of_group[slot], group[first:last], news)
-            dense((news,), to_state, RELU, own, same, own)
-
-
-@builder
-def _recall_clues(matrices: Matrices, candidates: Array, state: Array, start: int, stop: int) -> None:
-    regions, same = state.shape[1], empty(0, np.uint32)
-    for slot in range(len(state)):
-        own = state[slot, start:stop]
-        dense((candidates.T[slot * regions + start : slot * regions + stop],), matrices.recall, RELU, own, same, own)
+            own = state[slot, first:last]
+            take_rows(of_group[slot], group[first:last], news)
+            dense((own, reached[slot, first:], rival[slot]), to_news, RELU, news[: len(own)])
+            dense((news,), to_state, RELU, own)
 
 
 @builder
 def _give_verdicts(matrices: Matrices, state: Array, verdicts: Array, start: int, stop: int) -> None:
-    room, same = aligned_rows(_BLOCK), empty(0, np.uint32)
+    room = aligned_rows(_BLOCK)
     for slot in range(len(state)):
         for first in range(start, stop, _BLOCK):
-            own = state[slot, first : min(first + _BLOCK, stop)]
-            dense((own,), matrices.verdict, LINEAR, matrices.verdict[-1:], same, room[: len(own)])
+            said = room[: min(_BLOCK, stop - first)]
+            fill_offsets(matrices.verdict, said)
+            dense((state[slot, first:],), matrices.verdict, LINEAR, said)
             for lane in range(VERDICTS):
-                said = verdicts[lane, slot, first:]
-                for at in range(len(own)):
-                    said[at] = room[at, lane]
+                own = verdicts[lane, slot, first:]
+                for at in range(len(said)):
+                    own[at] = said[at, lane]
 
 
 @kernel
@@ -214,4 +219,6 @@ def _judge(
             if turn + 1 == len(matrices.news):
                 _give_verdicts(matrices, state, verdicts, first_node, last_node)
             elif turn + 1 == rounds:
-                _recall_clues(matrices, candidates, state, first_node, last_node)
+                for slot in range(len(owner)):
+                    first = slot * owner.shape[1] + first_node
+                    dense_clues(candidates, first, matrices.recall, RELU, state[slot, first_node:last_node])
