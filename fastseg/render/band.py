@@ -22,6 +22,7 @@ from .window import (
     clear,
     diffuse,
     enlarge,
+    fetch_pixels,
     link,
     load_pixels,
     locate,
@@ -251,6 +252,9 @@ def refine(
             bottom, right = min(box[2] + 1, cells.shape[1]), min(box[3] + 1, cells.shape[2])
             for z in range(cz * cell[0], min((cz + 1) * cell[0], len(out))):
                 window = window_over(cell, z, top, left, bottom, right)
+                fetch_pixels(window, cell, grid.levels, len(grid.colours))
+                fetch_pixels(window, cell, marks, i64(1))
+                fetch_pixels(window, cell, out, i64(1))
                 regions, count = survey(window, grid, cells, seen, nearby, labels, shares)
                 if not 1 < count <= MOST_LABELS:
                     continue

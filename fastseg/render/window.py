@@ -10,7 +10,16 @@ import numpy as np
 
 from ..arrays import Array, Triple
 from ..compiling.jit import builder, f32, helper, u64, zeros
-from ..compiling.lanes import LANES, every, fill_from, first_aligned, load_every_third, load_levels, store_at
+from ..compiling.lanes import (
+    LANES,
+    every,
+    fetch_span,
+    fill_from,
+    first_aligned,
+    load_every_third,
+    load_levels,
+    store_at,
+)
 from ..regions.colour import convert
 from ..regions.grid import Grid
 from .tiles import TILE
@@ -78,6 +87,15 @@ def _load_channel(levels: Array, first: int, step: int, count: int, plane: Array
     else:
         for x in range(count):
             plane[u64(at + x)] = levels[u64(first + step * x)]
+
+
+@helper
+def fetch_pixels(window: Window, cell: Triple, image: Array, channels: int) -> None:
+    """Ask for the window's part of an image ahead of its use. Its rows lie too far apart for the processor to guess."""
+    height, width = image.shape[1:3]
+    top, left = window.top * cell[1], window.left * cell[2]
+    for y in range(top, min(top + window.rows * cell[1], height)):
+        fetch_span(image, ((window.z * height + y) * width + left) * channels, window.columns * cell[2] * channels)
 
 
 @helper
