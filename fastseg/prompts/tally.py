@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiling.jit import empty, helper, i64, kernel, u64, zeros
+from ..compiling.lanes import prefetch
 from ..regions.grid import Grid
 from ..regions.runs import FIRST, LENGTH, VALUE, collect_rows
 
@@ -15,6 +16,7 @@ REGION, LABEL, COUNT, POSITION, COLOUR = 0, 1, 2, 3, 6
 
 # While it is filled, the table has one more column, which chains the rows of a region. A link is a row's index plus 1.
 _LINK = -1
+_AHEAD = 8  # runs, whose pixels are fetched early
 
 
 def count_marks(grid: Grid, regions: int, runs: Array) -> Array:
@@ -78,6 +80,14 @@ def _copy_in_order(table: Array, latest: Array, ordered: Array) -> int:
     return copied
 
 
+@helper
+def _count_inside(inside: Array, first: int, stop: int) -> int:
+    count = stop - first
+    for i in range(first, stop if len(inside) else first):
+        count -= not inside[i]
+    return count
+
+
 @kernel
 def _tally(grid: Grid, earlier: Array, runs: Array, touched: Array, ordered: Array) -> int:
     """The table `earlier`, plus runs or changes."""
@@ -93,37 +103,35 @@ def _tally(grid: Grid, earlier: Array, runs: Array, touched: Array, ordered: Arr
             table[row, column] = earlier[row, column]
     used = len(earlier)
     for run in range(len(runs)):
+        prefetch(levels, runs[min(run + _AHEAD, len(runs) - 1), FIRST] * channels)
         line, left = divmod(runs[run, FIRST], width)
         right = left + runs[run, LENGTH]
         z, y = line // height // deep, line % height // tall
-        for source in range(VALUE, runs.shape[1]):
-            label = runs[run, source]
-            sign = 1 if source == VALUE else -1
-            if label == 0:
-                continue
-            for x in range(left // wide, (right - 1) // wide + 1):
-                first, last = max(x * wide, left), min((x + 1) * wide, right)
-                marked = range(u64(line * width + first), u64(line * width + last))
-                pixels = last - first
-                if len(inside) > 0:
-                    for i in marked:
-                        pixels -= not inside[i]
-                    if pixels == 0:
-                        continue
+        ids = grid.regions[z, y]
+        x, first = left // wide, left
+        while first < right:
+            region, last, pixels, sum_x = i64(ids[x]), first, 0, 0
+            while last < right and ids[u64(x)] == region:
+                end = min((x + 1) * wide, right)
+                count = _count_inside(inside, line * width + last, line * width + end)
+                pixels, sum_x, last, x = pixels + count, sum_x + count * x, end, x + 1
+            for source in range(VALUE, runs.shape[1] if pixels else 0):
+                label, sign = runs[run, source], 1 if source == VALUE else -1
+                if label == 0:
+                    continue
                 if used == len(table):
                     return 4 * used
-                region = i64(grid.regions[z, y, x])
                 touched[region] = True
                 row = _row_of(table, latest, region, label, used)
                 used = max(used, row + 1)
-                pixels *= sign
-                table[row, COUNT] += pixels
-                table[row, POSITION] += pixels * z
-                table[row, POSITION + 1] += pixels * y
-                table[row, POSITION + 2] += pixels * x
+                table[row, COUNT] += sign * pixels
+                table[row, POSITION] += sign * pixels * z
+                table[row, POSITION + 1] += sign * pixels * y
+                table[row, POSITION + 2] += sign * sum_x
                 for c in range(channels):
                     total = 0
-                    for i in marked:
+                    for i in range(u64(line * width + first), u64(line * width + last)):
                         total += i64(levels[i, c])  # which is 0 outside the mask
                     table[row, COLOUR + c] += sign * total
+            first = last
     return _copy_in_order(table, latest, ordered)
