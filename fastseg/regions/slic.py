@@ -186,18 +186,27 @@ def _spread_centres(centres: Array, starts: Array, side: int, weights: Array, z:
 
 
 @helper
-def _try_centres(rows: Array, line: Array, y: int, weight: np.float32, offset: int, least: Array, picks: Array) -> None:
-    """Where these centres are nearer to a `line` of cells than the `least` so far, `picks` gets their `offset`."""
-    spread, colours, pitch, width = rows.reshape(-1), line.reshape(-1), rows.shape[1], len(least)
+def _try_centres(
+    spread: Array, tried: Array, line: Array, y: int, weight: np.float32, least: Array, picks: Array
+) -> None:
+    """The `least` distance of each of a `line` of cells from some centres, and which of them has it.
+
+    `tried` has a row for each: its set of rows in `spread`, and its offset, which is what `picks` gets.
+    """
+    (_, rows, pitch), (channels, width) = spread.shape, line.shape
     for x in range(0, width, LANES):
-        gap = load_at(spread, _Y * pitch + x) - every(y)
-        distance = load_at(spread, _ACROSS * pitch + x) + every(weight) * gap * gap
-        for c in range(len(line)):
-            gap = load_at(colours, c * width + x) - load_at(spread, (_COLOUR + c) * pitch + x)
-            distance = distance + gap * gap
-        held = load_at(least, x)
-        store_at(picks, x, chosen(held - distance, every(offset), load_at(picks, x)))
-        store_at(least, x, smaller(distance, held))
+        best, pick = every(np.inf), every(0)
+        for turn in range(len(tried)):
+            at = tried[turn, 0] * rows * pitch + x
+            gap = load_at(spread, at + _Y * pitch) - every(y)
+            distance = load_at(spread, at + _ACROSS * pitch) + every(weight) * gap * gap
+            for c in range(channels):
+                gap = load_at(line, c * width + x) - load_at(spread, at + (_COLOUR + c) * pitch)
+                distance = distance + gap * gap
+            pick = chosen(best - distance, every(tried[turn, 1]), pick)
+            best = smaller(distance, best)
+        store_at(least, x, best)
+        store_at(picks, x, pick)
 
 
 @kernel
@@ -227,13 +236,13 @@ def assign(
     for column in range(1, len(starts)):
         starts[column] += starts[column - 1]
     # A row of centres keeps its slot for as long as it is a candidate.
-    spread = zeros((4, 2, _COLOUR + channels, padded + 2 * LANES), np.float32)
+    spread = zeros((8, _COLOUR + channels, padded + 2 * LANES), np.float32)
     line = zeros((channels, padded), np.float32)
     least, picks = empty(padded, np.float32), empty(padded, np.float32)
     xs = empty(padded, np.float32)
     for x in range(padded):
         xs[x] = x
-    held = empty(4, np.int64)
+    held, tried = empty(4, np.int64), empty((8, 2), np.int32)
     for z in range(depth):
         for slot in range(4):
             held[slot] = -1
@@ -242,10 +251,9 @@ def assign(
                 values, copy = colours[c, z, y], line[c]
                 for x in range(width):
                     copy[x] = values[x]
-            for x in range(padded):
-                least[x], picks[x] = np.inf, 0
             plane, row = _first_centre(z, depth, grid[0]), _first_centre(y, height, grid[1])
             corner = (plane * grid[1] + row) * grid[2]
+            count = 0
             for dz in range(min(grid[0], 2)):
                 for dy in range(min(grid[1], 2)):
                     slot = 2 * dz + (row + dy) % 2
@@ -253,9 +261,11 @@ def assign(
                     first = corner + offset
                     for dx in range(min(grid[2], 2)):
                         if held[slot] != first:
-                            _spread_centres(centres[first:], starts, dx, weights, z, xs, spread[slot, dx])
-                        _try_centres(spread[slot, dx], line, y, weights[1], offset + dx, least, picks)
+                            _spread_centres(centres[first:], starts, dx, weights, z, xs, spread[2 * slot + dx])
+                        tried[count, 0], tried[count, 1] = 2 * slot + dx, offset + dx
+                        count += 1
                     held[slot] = first
+            _try_centres(spread, tried[:count], line, y, weights[1], least, picks)
             best, misfits = nearest[z, y], False
             for x in range(width):
                 best[x] = u32(corner) + columns[x] + u32(np.int32(picks[x]))
