@@ -23,7 +23,7 @@ _ROUNDING = 0.4871
 SAMPLE_TYPES = (np.uint8, np.uint16, np.float32, np.float64)
 """What the kernels are compiled for. Other dtypes become the first of these that holds them."""
 
-_BLOCK = 512  # pixels whose per-channel values are laid out in a row, so that the kernels vectorise
+_BLOCK = 128  # pixels whose per-channel values are laid out in a row, so that the kernels vectorise
 
 _DIMMEST = 0.25  # a channel with less than this share of the widest channel's range is raised to it
 _OPAQUE = 0.95  # an alpha is at its top on this share of the pixels, or within this share of it on all
