@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 PIXELS_PER_THREAD = 500_000
 """A large job gets a thread for each such share. A pixel stands for about a nanosecond of work."""
 
-LEAST_SHARED = 150_000
+LEAST_SHARED = 75_000
 """From here a smaller job gets a second thread, if a core is idle. Below it, the handover costs what it saves."""
 
 _LATELY = 0.05  # seconds for which a thread that has called is taken to need a core
