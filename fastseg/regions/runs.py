@@ -86,6 +86,12 @@ def _end_of_run(flat: Array, at: int, stop: int) -> int:
     return at
 
 
+@helper
+def _are_blank(words: Array, at: np.uint64) -> bool:
+    """Four in a row."""
+    return bool((words[at] | words[at + u64(1)] | words[at + u64(2)] | words[at + u64(3)]) == 0)
+
+
 @kernel
 def _find_runs(flat: Array, words: Array, width: int, at: int, end: int, runs: Array) -> int:
     """Count the runs in flat[at:end], and store as many as fit. `words` is `flat`, eight bytes at a time."""
@@ -94,6 +100,8 @@ def _find_runs(flat: Array, words: Array, width: int, at: int, end: int, runs: A
     last_word = min(end // per_word, len(words))
     while at < end:
         word = at // per_word
+        while word + 4 <= last_word and _are_blank(words, u64(word)):
+            word += 4
         while word < last_word and words[u64(word)] == 0:
             word += 1
         at = max(at, word * per_word)
