@@ -22,6 +22,18 @@ def heed_dabs(graph: Graph, marks: Marks, count: int, labels: Array) -> None:
 def _heed_dabs(
     links: Links, means: Array, spread: Array, region: Array, label: Array, mark_means: Array, count: int, labels: Array
 ) -> None:
+    is_candidate, has_any = zeros(len(region), np.bool_), False
+    for group, own in enumerate(region):
+        is_alone = (group == 0 or region[group - 1] != own) and (group + 1 == len(region) or region[group + 1] != own)
+        if is_alone and labels[own] != label[group]:
+            square = f32(0)
+            for c in range(3, len(means)):
+                square += (mark_means[c, group] - means[c, own]) ** 2
+            is_candidate[group] = np.sqrt(square) <= _ALIKE * spread[own] + _ROUNDING
+            has_any |= is_candidate[group]
+    if not has_any:
+        return
+
     first_group = full(len(labels), len(region), np.uint32)
     for group in range(len(region) - 1, -1, -1):
         first_group[region[group]] = group
@@ -40,10 +52,5 @@ def _heed_dabs(
             stroke_won[find(stroke, u32(group))] = label_won[label[group]] = True
 
     for group, own in enumerate(region):
-        is_alone = first_group[own] == group and (group + 1 == len(region) or region[group + 1] != own)
-        if is_alone and label_won[label[group]] and not stroke_won[find(stroke, u32(group))]:
-            square = f32(0)
-            for c in range(3, len(means)):
-                square += (mark_means[c, group] - means[c, own]) ** 2
-            if np.sqrt(square) <= _ALIKE * spread[own] + _ROUNDING:
-                labels[own] = label[group]
+        if is_candidate[group] and label_won[label[group]] and not stroke_won[find(stroke, u32(group))]:
+            labels[own] = label[group]
