@@ -37,9 +37,11 @@ def _spread_labels(
     regions: Array, labels: Array, outside: int, marked_region: Array, marked_label: Array, state: Array, cells: Array
 ) -> int:
     """Fill `state` and `cells`. In a region that is not WHOLE, cells get ~label. Returns the number of those."""
+    has_split = False
     for group in range(len(marked_region)):
         if marked_label[group] != labels[marked_region[group]]:
             state[marked_region[group]] = PARTLY_CLAIMED
+            has_split = True
     for group in range(len(marked_region)):
         if marked_label[group] == labels[marked_region[group]] and state[marked_region[group]] != WHOLE:
             state[marked_region[group]] = CONTESTED
@@ -50,7 +52,7 @@ def _spread_labels(
     for i in range(len(source)):
         target[i] = tagged[source[i]]
     count = 0
-    for i in range(len(target)):
+    for i in range(len(target) if has_split else 0):
         count += target[i] < 0
     return count
 

@@ -24,7 +24,9 @@ def boundary_box(cells: Array, z: int, top: int, left: int, slices: int) -> tupl
         for x in range(len(own)):
             label = own[x]
             sideways = label != own[u64(min(x + 1, len(own) - 1))]
-            differing |= (sideways | (label != below[x]) | (label != front[x]) | (label != back[x])) << x
+            differing |= (sideways | (label != below[x])) << x
+        for x in range(len(own) * slices):
+            differing |= ((own[x] != front[x]) | (own[x] != back[x])) << x
         if differing:
             lowest, highest = 0, len(own) - 1
             while not differing >> lowest & 1:
