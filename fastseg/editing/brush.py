@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Shape, Triple, as_int64, as_volume
 from ..checks import as_numbers, check_weight
-from ..compiling.jit import helper, kernel, zeros
+from ..compiling.jit import empty, helper, kernel, zeros
 from ..regions.runs import FIRST, LENGTH, VALUE, collect_rows
 from .areas import merged
 
@@ -44,17 +44,26 @@ def trace(
 
 def _checked_path(points: ArrayLike, shape: Shape) -> Array:
     """The points as rows of z, y and x."""
-    given = as_numbers("points", points).astype(np.float64)
+    given = as_numbers("points", points)
     if given.size == 0:
         return np.empty((0, 3))
     if given.ndim != 2 or given.shape[1] != len(shape):
         names = "(row, col)" if len(shape) == 2 else "(slice, row, col)"
         raise ValueError(f"points must be a list of {names}, but has shape {given.shape}")
-    if not np.abs(given).max() <= _FARTHEST:
-        raise ValueError(f"points must be finite and within {_FARTHEST:g}, but reach {np.abs(given).max()}")
     path = np.zeros((len(given), 3))
     path[:, -len(shape) :] = given
+    if not _is_within(path, _FARTHEST):
+        raise ValueError(f"points must be finite and within {_FARTHEST:g}, but reach {np.abs(path).max()}")
     return path
+
+
+@kernel
+def _is_within(path: Array, bound: float) -> bool:
+    is_within = True
+    for point in path:
+        for axis in range(3):
+            is_within &= abs(point[axis]) <= bound
+    return is_within
 
 
 def _flat_axis(path: Array, pen: Pen | None) -> int:
@@ -66,13 +75,10 @@ def _flat_axis(path: Array, pen: Pen | None) -> int:
 def _runs_across(axis: int, path: Array, radius: float, shape: Shape, value: int) -> Array:
     """The runs under discs that lie across `axis`."""
     order = [axis, *(other for other in range(3) if other != axis)]
-    planar = path.take(order, axis=1)
-    snapped = slice(3 if radius < _FINEST else 1)
-    planar[:, snapped] = planar[:, snapped].round()
+    planar = path.take(order, axis=1) if axis else path
     volume = as_volume(shape)
     extents = volume[order[0]], volume[order[1]], volume[order[2]]
-    runs = collect_rows(_brush_runs, planar, max(radius, 0.5), extents, room=1024, columns=3)
-    runs[:, VALUE] = value
+    runs = collect_rows(_brush_runs, planar, radius, extents, value, room=1024, columns=3)
     runs = merged(runs, extents[2])
     return runs if axis == 0 else merged(_turned(runs, extents, order), volume[2])
 
@@ -116,11 +122,16 @@ def _close(spans: Array, row: int, runs: Array, count: int) -> int:
 
 
 @kernel
-def _brush_runs(points: Array, radius: float, shape: Triple, runs: Array) -> int:
-    """Count the runs under discs that sweep along `points` (slice, row, column), and store as many as fit.
+def _brush_runs(path: Array, radius: float, shape: Triple, value: int, runs: Array) -> int:
+    """Count the runs under discs that sweep along a `path` (slice, row, column), and store as many as fit.
 
     Each row has one open span, which grows for as long as the next segment's meets it. So there are few repeats.
     """
+    points = empty(path.shape, np.float64)
+    for at in range(len(path)):
+        for axis in range(3):
+            points[at, axis] = np.rint(path[at, axis]) if axis == 0 or radius < _FINEST else path[at, axis]
+    radius = max(radius, 0.5)
     top, bottom = math.inf, -math.inf
     for at in range(len(points)):
         top, bottom = min(top, points[at, 1]), max(bottom, points[at, 1])
@@ -151,4 +162,6 @@ def _brush_runs(points: Array, radius: float, shape: Triple, runs: Array) -> int
                 spans[row, 0], spans[row, 1] = first, stop
     for row in range(len(spans)):
         count = _close(spans, row, runs, count)
+    for run in range(min(count, len(runs))):
+        runs[run, VALUE] = value
     return count
