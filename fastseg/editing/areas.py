@@ -44,6 +44,27 @@ def with_value(runs: Array, value: int) -> Array:
     return valued
 
 
+def split_by_value(runs: Array, value: int) -> tuple[Array, Array]:
+    """The runs or changes that have a value, and the others."""
+    parted = np.empty_like(runs)
+    count = _split_by_value(runs, value, parted)
+    return parted[:count], parted[count:]
+
+
+@kernel
+def _split_by_value(runs: Array, value: int, parted: Array) -> int:
+    count = 0
+    for run in range(len(runs)):
+        count += runs[run, VALUE] == value
+    own, other = 0, count
+    for run in range(len(runs)):
+        is_own = runs[run, VALUE] == value
+        for column in range(runs.shape[1]):
+            parted[own if is_own else other, column] = runs[run, column]
+        own, other = own + is_own, other + (not is_own)
+    return count
+
+
 def box_area(boxes: Sequence[Box], shape: Triple) -> Array:
     _, height, width = shape
     areas = [NO_RUNS]

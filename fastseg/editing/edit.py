@@ -14,7 +14,17 @@ from ..regions.runs import OLD_VALUE, VALUE, changes_by, marked_runs
 from ..render.renderer import Shown
 from ..scene import Scene
 from . import proposals
-from .areas import NO_CHANGES, box_area, differences, flag_regions, merged, parts_where, whole_area, with_value
+from .areas import (
+    NO_CHANGES,
+    box_area,
+    differences,
+    flag_regions,
+    merged,
+    parts_where,
+    split_by_value,
+    whole_area,
+    with_value,
+)
 from .connection import borders_others, connected
 from .history import Setup
 from .holdings import held_shares
@@ -67,8 +77,7 @@ def _fresh_proposal(
 
 
 def _runs_of(layer: Array, value: int) -> Array:
-    runs = marked_runs(layer)
-    return runs[runs[:, VALUE] == value]
+    return split_by_value(marked_runs(layer), value)[0]
 
 
 class Edit:
@@ -103,8 +112,8 @@ class Edit:
         """Draw marks, and erase those under runs of 0."""
         runs = self._unlocked(runs)
         changes = self._overwrite(MARKS, runs)
-        drawn = runs.compress(runs[:, VALUE] != 0, axis=0)
-        erased = changes.compress(changes[:, VALUE] == 0, axis=0)
+        _, drawn = split_by_value(runs, 0)
+        erased, _ = split_by_value(changes, 0)
         bared = NO_CHANGES
         if self._has_paint:
             self._overwrite(PAINTED, with_value(drawn, 0))
@@ -199,16 +208,19 @@ class Edit:
         if len(stroke) == 0 or not borders_others(stroke, read_only(picture)):
             return True
         value = int(stroke[0, VALUE])
-        if not scene.method.reads_drafts or value not in self._roster.values or (stroke[:, VALUE] != value).any():
+        _, of_others = split_by_value(stroke, value)
+        if not scene.method.reads_drafts or value not in self._roster.values or len(of_others):
             return False
         takes_the_rest = self._turns_the_rest() and value == self._roster.background
         held = held_shares(picture, self._witnesses, value, 0 if takes_the_rest else value)
         if not proposals.is_established(scene, stroke, held):
             return False
         proposal = proposals.correction(self._posed(), stroke, value, held)
-        changes = differences(proposal.labels, picture, proposal.area)
-        changes = self._allowed(changes.compress(changes[:, VALUE] == value, axis=0))
-        is_taken = connected(changes, stroke, VALUE, picture) & ~self._is_of_the_rest(changes)
+        gains, _ = split_by_value(differences(proposal.labels, picture, proposal.area), value)
+        changes = self._allowed(gains)
+        is_taken = connected(changes, stroke, VALUE, picture)
+        if self._turns_the_rest():
+            is_taken &= ~self._is_of_the_rest(changes)
         self._write(LABELS, changes.compress(is_taken, axis=0))
         return True
 

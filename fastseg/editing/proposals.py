@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array, as_int64
 from ..checks import BoxMap
 from ..close_up import CloseUp, close_up
+from ..compiling.jit import f32, kernel
 from ..prompts.boxes import add_boxes, box_rows
 from ..prompts.drafts import draft_of, hints_of
 from ..prompts.form import OTHERS, OWN, Prompts
@@ -94,7 +95,9 @@ def _boxes_near(posed: Posed, area: Array) -> tuple[BoxMap, Roster]:
 def is_established(scene: Scene, stroke: Array, held: Array) -> bool:
     """Whether a stroke's label has `held` anything so far, on those islands of the mask that the stroke touches."""
     island = scene.graph.island
-    return bool((held if island is None else held[np.isin(island, island[regions_under(scene, stroke)])]).any())
+    if island is not None:
+        held = held[np.isin(island, island[regions_under(scene, stroke)])]
+    return bool(np.count_nonzero(held))
 
 
 def correction(posed: Posed, stroke: Array, value: int, held: Array) -> Proposal:
@@ -108,29 +111,46 @@ def correction(posed: Posed, stroke: Array, value: int, held: Array) -> Proposal
     prompts = _correction_prompts(posed, news, value, held)
     assert prompts.draft is not None
     labels = scene.method.solve(scene.grid, scene.graph, scene.prepared, prompts).label
-    is_changed |= labels != prompts.draft.label
 
     details = trace_details(scene, prompts, labels)
-    flags = flags_near(scene.grid, is_changed | (details.digest != 0))
+    _flag_changed(labels, prompts.draft.label, details.digest, is_changed)
+    flags = flags_near(scene.grid, is_changed)
     painted = posed.paint(("correction", value), scene, prompts, labels, details, flags)
     return Proposal(painted, tile_area(scene.grid, flags))
 
 
 def _correction_prompts(posed: Posed, news: Array, value: int, held: Array) -> Prompts:
     grid, graph, ground = posed.scene.grid, posed.scene.graph, posed.roster.background
-    is_other = posed.table[:, LABEL] != value
-    marks = marks_of(grid, posed.table, is_other.astype(np.int32), posed.marks)
-    drafted = (held <= 0.5).astype(np.int32)
-    draft = draft_of(
-        graph, drafted, np.maximum(held, 1 - held), marks, news, np.full(len(news), OWN, np.int32), is_rough=False
-    )
+    marked, drafted, share = np.empty(len(posed.table), np.int32), np.empty(len(held), np.int32), np.empty_like(held)
+    has_others = _take_sides(posed.table, value, held, marked, drafted, share)
+    marks = marks_of(grid, posed.table, marked, posed.marks)
+    draft = draft_of(graph, drafted, share, marks, news, np.full(len(news), OWN, np.int32), is_rough=False)
     values = np.array([value, 2 if value == 1 else 1])
     prompts = Prompts(values, -1 if ground is None else OWN if ground == value else OTHERS, marks, draft=draft)
-    if prompts.background != OTHERS and not is_other.any():
+    if prompts.background != OTHERS and not has_others:
         prompts = prompts._replace(hints=hints_of(draft, prompts, np.array([False, True])))
     if boxes := posed.boxes.get(value % 2**64):
         prompts = add_boxes(prompts, np.full(len(boxes), OWN, np.int32), box_rows(boxes), grid, graph, weights=None)
     return prompts
+
+
+@kernel
+def _take_sides(table: Array, value: int, held: Array, marked: Array, drafted: Array, share: Array) -> bool:
+    """OWN or OTHERS for each group of marks, and for each region with its `share`. Returns whether OTHERS has marks."""
+    has_others = False
+    for group in range(len(table)):
+        marked[group] = OWN if table[group, LABEL] == value else OTHERS
+        has_others |= table[group, LABEL] != value
+    for region in range(len(held)):
+        drafted[region] = OWN if held[region] > 0.5 else OTHERS
+        share[region] = max(held[region], f32(1) - held[region])
+    return has_others
+
+
+@kernel
+def _flag_changed(labels: Array, drafted: Array, digest: Array, flags: Array) -> None:
+    for region in range(len(labels)):
+        flags[region] |= (labels[region] != drafted[region]) | (digest[region] != 0)
 
 
 def regions_under(scene: Scene, runs: Array) -> Array:

@@ -179,3 +179,10 @@ def test_held_shares_a_draft_and_the_part_around_its_news(rng):
     assert_array_equal(part.region[part.prompts.marks.region], marks.region)
     assert_array_equal(part.prompts.draft.facts, draft.facts[:, part.region])
     assert 60 <= (part.hops > 0).sum() < 130 and radius[part.hops == part.last_hop].min() > 10
+
+
+def test_runs_split_by_value_in_their_order(rng):
+    changes = rng.integers(3, size=(20, 4))
+    own, others = areas.split_by_value(changes, 1)
+    assert_array_equal(own, changes[changes[:, VALUE] == 1])
+    assert_array_equal(others, changes[changes[:, VALUE] != 1])
