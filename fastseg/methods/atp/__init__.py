@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...checks import check_weight
+from ...compiling.jit import f32, kernel
 from ...graph.kruskal import Tree, kruskal, orient
 from ...graph.tree_dp import regrets, tree_dp_potts
 from ...prompts.form import Prompts
@@ -67,8 +68,9 @@ class ATP(Method):
         if graph.size.max() == 1:
             distance = graph.least_contrast / 100  # equation 1
         else:
-            internal = np.maximum(internal_differences(grid.regions, regions, grid.colours), _LEAST_INTERNAL)
-            distance = graph.least_contrast / internal.take(graph.ends).min(axis=0)  # equations 6 to 8
+            internal = internal_differences(grid.regions, regions, grid.colours)
+            distance = np.empty_like(graph.least_contrast)
+            _relative_steps(graph.ends, graph.least_contrast, internal, distance)
         tree = orient(graph.ends, kruskal(graph.ends, distance, regions), regions)
         steep = np.float32(self.steepness) * np.maximum(distance.take(tree.edge), _LEAST_DISTANCE)
         return CutTree(tree, -np.log(-np.expm1(-steep)))  # equation 3
@@ -85,6 +87,14 @@ class ATP(Method):
             labels = label_apart(tree, graph.ends, costs, cut, toll)
         # Colour models are far too sure of themselves, so beliefs fall slowly with cost.
         return Solution(labels, lambda: (every_label(*costs.T.shape), (1 + regrets(tree, costs, cut, toll).T) ** -2))
+
+
+@kernel
+def _relative_steps(ends: Array, steps: Array, internal: Array, distance: Array) -> None:
+    """Equations 6 to 8."""
+    for edge in range(len(steps)):
+        least = min(internal[ends[0, edge]], internal[ends[1, edge]])
+        distance[edge] = steps[edge] / max(least, f32(_LEAST_INTERNAL))
 
 
 def _region_costs(grid: Grid, graph: Graph, prompts: Prompts) -> Array:

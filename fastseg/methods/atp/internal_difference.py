@@ -26,9 +26,14 @@ def internal_differences(regions: Array, count: int, colours: Array) -> Array:
     room = weights.size + 1  # of which little is touched
     ends, left, region = np.empty((2, room), np.uint32), np.empty(room, np.float32), np.empty(room, np.uint32)
     parts, edges = _contract(regions.reshape(-1), steps, weights, heaviest, ends, left, region)
-    spanning = kruskal(ends, left[:edges], parts)
-    np.maximum.at(heaviest, region.take(spanning), left.take(spanning))
+    _raise_to_heaviest(kruskal(ends, left[:edges], parts), region, left, heaviest)
     return np.sqrt(heaviest[:count])
+
+
+@kernel
+def _raise_to_heaviest(edges: Array, region: Array, weights: Array, heaviest: Array) -> None:
+    for edge in edges:
+        heaviest[region[edge]] = max(heaviest[region[edge]], weights[edge])
 
 
 @kernel
