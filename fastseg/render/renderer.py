@@ -15,7 +15,7 @@ from .sites import gather_sites
 from .split import label_cells
 from .tiles import PLAIN, find_mixed, tile_flags
 
-_WORK_IN_BAND = 16  # for a pixel of a mixed tile, as `in_bands` counts it
+_WORK_IN_BAND = 8  # for a pixel of a mixed tile, as `in_bands` counts it
 _NO_SHARES = np.empty((0, 0, 0), np.float32)
 
 
