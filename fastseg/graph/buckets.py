@@ -45,7 +45,7 @@ def position(ascending: Array, value: int) -> int:
     return low
 
 
-@helper
+@builder
 def nth_least(values: Array, n: int) -> np.float32:
     """Of numbers from 0 up, which order as their bits do. Those are settled one by one, by counts that vectorise."""
     bits = values.view(np.int32)
