@@ -6,10 +6,12 @@ import numpy as np
 
 from ..arrays import GOLDEN, Array, read_only
 from ..compiling.jit import f32, helper, i64, kernel, u64, zeros
+from ..compiling.threads import in_bands
 from ..regions.grid import Grid
 from ..regions.region_graph import Graph
 
 _WITNESSES = 8  # for each region
+_PIXELS_PER_WITNESS = 2  # as `in_bands` counts the work. Most miss the cache
 
 
 def pick_witnesses(grid: Grid, graph: Graph) -> Array:
@@ -23,7 +25,8 @@ def pick_witnesses(grid: Grid, graph: Graph) -> Array:
 def held_shares(picture: Array, witnesses: Array, value: int, alias: int) -> Array:
     """The share of each region that shows a `value`, or its `alias`."""
     shares = np.empty(len(witnesses), np.float32)
-    _count(read_only(picture.reshape(-1)), witnesses, value, alias, shares)
+    work = read_only(picture.reshape(-1)), witnesses, value, alias, shares
+    in_bands(_count, *work, count=len(shares), pixels=_PIXELS_PER_WITNESS * witnesses.size)
     return shares
 
 
@@ -63,9 +66,9 @@ def _pick(grid: Grid, size: Array, witnesses: Array) -> None:
 
 
 @kernel
-def _count(picture: Array, witnesses: Array, value: int, alias: int, shares: Array) -> None:
-    regions, count = witnesses.shape
-    for region in range(regions):
+def _count(picture: Array, witnesses: Array, value: int, alias: int, shares: Array, start: int, stop: int) -> None:
+    count = witnesses.shape[1]
+    for region in range(u64(start), u64(stop)):
         held = 0
         for at in range(count):
             own = i64(picture[u64(witnesses[region, at])])
