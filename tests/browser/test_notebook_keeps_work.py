@@ -49,6 +49,8 @@ def test_drawing_goes_on_after_a_cut_connection(lab, lost):
     points = [*IN_DISC, (90, 120)]
     with Wire(lab.url) as wire, lab.notebook(wire.address) as notebook:
         show(notebook)
+        # If one of JupyterLab's polls falls in the outage, its dialog covers the editor.
+        notebook.page.add_style_tag(content=".jp-Dialog { display: none !important; }")
         draw_through_an_outage(notebook, wire, lost, [notebook.to_page(SHAPE)(*point) for point in points])
         draw(notebook, ON_GROUND, button="right")
         wire.restore()
