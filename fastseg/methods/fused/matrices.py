@@ -24,7 +24,7 @@ MEANING_ROUNDS = 2
 Forms = dict[str, tuple[int, bool]]
 """How many inputs each matrix takes, and whether it has one more row, of offsets."""
 
-_IN_A_ROUND = {"group": (LANES, True), "pace": (SCENE_CLUES, True), "news": (3 * LANES, False), "state": (LANES, False)}
+IN_A_ROUND = {"group": (LANES, True), "pace": (SCENE_CLUES, True), "news": (3 * LANES, False), "state": (LANES, False)}
 
 
 def _forms_for(kind: str, has_meaning: bool) -> Forms:
@@ -35,7 +35,7 @@ def _forms_for(kind: str, has_meaning: bool) -> Forms:
         "label": (LANES, True),
         "candidate": (clues, False),
         **({"recall": (clues, False)} if has_meaning else {}),
-        **{f"{name} {turn}": form for turn in range(rounds) for name, form in _IN_A_ROUND.items()},
+        **{f"{name} {turn}": form for turn in range(rounds) for name, form in IN_A_ROUND.items()},
         "verdict": (LANES, True),
     }
 

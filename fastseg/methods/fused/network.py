@@ -18,7 +18,7 @@ from .clues import Clues
 from .layers import LINEAR, RELU, dense, dense_clues, fill_offsets, grow, grown, means, rivals, spread, take_rows
 from .layout import Layout
 from .looks import SHADES
-from .matrices import MEANING_ROUNDS, ROUNDS
+from .matrices import IN_A_ROUND, MEANING_ROUNDS, ROUNDS
 from .rows import SCENE_CLUES
 
 LOG_ODDS, LOG_LEAK = range(VERDICTS := 2)
@@ -71,7 +71,7 @@ class Network:
         if kind not in self._by_kind:
             named = {name.removeprefix(f"{kind}: "): matrix for name, matrix in self._named.items()}
             turns = range(ROUNDS[kind] + MEANING_ROUNDS * ("recall" in named))
-            named |= {name: np.stack([named[f"{name} {turn}"] for turn in turns]) for name in Matrices._fields[-4:]}
+            named |= {name: np.stack([named[f"{name} {turn}"] for turn in turns]) for name in IN_A_ROUND}
             named.setdefault("recall", named["candidate"][:0])
             self._by_kind[kind] = Matrices(*(_aligned(named[name]) for name in Matrices._fields))
         return self._by_kind[kind]
