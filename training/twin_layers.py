@@ -58,10 +58,13 @@ class _Dense(torch.autograd.Function):
     ) -> Tensor:
         out = _rows_like(inputs[0])
         out.numpy()[:] = as_array(offsets) if at is None else as_array(offsets).take(at, axis=0)
+        floor = LINEAR if activation == GROWTH else activation
         if inputs[0].shape[1] == LANES:
-            _dense(tuple(map(as_array, inputs)), as_array(matrix), activation, out.numpy())
+            _dense(tuple(map(as_array, inputs)), as_array(matrix), floor, out.numpy())
         else:
-            _dense_clues(as_array(inputs[0].T), as_array(matrix), activation, out.numpy())
+            _dense_clues(as_array(inputs[0].T), as_array(matrix), floor, out.numpy())
+        if activation == GROWTH:
+            _grow(out.numpy())
         context.save_for_backward(out, matrix, *inputs)
         context.facts = activation, at, len(offsets)
         return out
@@ -100,17 +103,18 @@ def _rows_like(rows: Tensor) -> Tensor:
 
 
 @kernel
-def _dense(inputs: tuple[Array, ...], matrix: Array, activation: float, out: Array) -> None:
-    dense(inputs, matrix, LINEAR if activation == GROWTH else activation, out)
-    if activation == GROWTH:
-        grow(out)
+def _dense(inputs: tuple[Array, ...], matrix: Array, floor: float, out: Array) -> None:
+    dense(inputs, matrix, floor, out)
 
 
 @kernel
-def _dense_clues(clues: Array, matrix: Array, activation: float, out: Array) -> None:
-    dense_clues(clues, 0, matrix, LINEAR if activation == GROWTH else activation, out)
-    if activation == GROWTH:
-        grow(out)
+def _dense_clues(clues: Array, matrix: Array, floor: float, out: Array) -> None:
+    dense_clues(clues, 0, matrix, floor, out)
+
+
+@kernel
+def _grow(rows: Array) -> None:
+    grow(rows)
 
 
 @kernel
